@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from modcirc.circuits.faithfulness import Runs, control, control_sample, estimate
+from modcirc.circuits.faithfulness import DIGITS, Runs, control, control_sample, estimate
 from modcirc.circuits.ranking import Ranking
 from modcirc.claims.claim_form import Level
 from modcirc.claims.findings import Finding, Reading, Test
@@ -69,6 +69,6 @@ def faithfulness_curve(lab: Lab, task: Task, space: Space, ranking: Ranking, pro
     areas: dict[str, float] = {}
     for name, area, columns in (("cpr", cpr, slice(-len(sizes), None)), ("cmd", cmd, slice(len(sizes)))):
         value, (low, high) = estimate(np.array([area(row) for row in runs.faithfulness[:, columns]]))
-        chance_area = round(float(np.mean([area(row) for row in by_chance])), 5)
+        chance_area = round(float(np.mean([area(row) for row in by_chance])), DIGITS)
         areas |= {name: value, f"{name}_low": low, f"{name}_high": high, f"{name}_chance": chance_area}
     return Finding(test=Test.CURVE, areas=areas, readings=tuple(readings), task=task.name, seed=lab.seed, **about)

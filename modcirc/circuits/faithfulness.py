@@ -12,7 +12,7 @@ from modcirc.errors import InputError
 from modcirc.measurements.sampling import Floats, central_range, resampled_means
 from modcirc.tasks.task import Task
 
-_DIGITS = 5
+DIGITS = 5
 
 
 class NotSeparated(InputError):
@@ -56,12 +56,12 @@ class Runs:
 
 def estimate(values: Floats) -> tuple[float, tuple[float, float]]:
     """The value and the interval of one column of `Runs.faithfulness`, or of a difference of two."""
-    low, _, high = central_range(values[1:]).round(_DIGITS).tolist()
-    return round(float(values[0]), _DIGITS), (low, high)
+    low, _, high = central_range(values[1:]).round(DIGITS).tolist()
+    return round(float(values[0]), DIGITS), (low, high)
 
 
 def control(values: Floats) -> Control:
-    low, median, high = central_range(values).round(_DIGITS).tolist()
+    low, median, high = central_range(values).round(DIGITS).tolist()
     return Control(low=low, median=median, high=high)
 
 

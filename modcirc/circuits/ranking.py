@@ -47,8 +47,8 @@ def rank(lab: Lab, task: Task, space: Space, method: Method | None) -> Ranking:
     return Ranking(learned, learned)
 
 
-def size_for(lab: Lab, task: Task, space: Space, ranking: Floats, target: float, margin: float = 1) -> int:
-    """About the fewest units whose faithfulness on `task` lies `margin` standard errors above the target.
+def size_for(lab: Lab, task: Task, space: Space, ranking: Floats, target: float) -> int:
+    """About the fewest units whose faithfulness on `task` lies one standard error above the target.
 
     Sizes double until one is enough, and are then refined below it. With no margin, half of all circuits would fall
     short on new prompts.
@@ -59,7 +59,7 @@ def size_for(lab: Lab, task: Task, space: Space, ranking: Floats, target: float,
         values = Runs(kept_metrics(lab, task, space, [space.top(ranking, n) for n in sizes], what), lab.seed).checked(
             task
         )
-        bounds = values.faithfulness[0] - margin * values.faithfulness[1:].std(0)
+        bounds = values.faithfulness[0] - values.faithfulness[1:].std(0)
         return next((size for size, bound in zip(sizes, bounds, strict=True) if bound >= target), None)
 
     smallest = max(1, len(space) // 1000)

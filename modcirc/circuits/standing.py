@@ -78,12 +78,11 @@ def with_findings(registry: Registry) -> Registry:
     """Each claim with the evidence that moves its tier. A test of one copy is a test of them all."""
     dossier = Dossier(registry)
     found = {id: dossier.findings(claim, DECISIVE) for id, claim in registry.claims.items()}
-    shared = {
-        _circuit(registry.claims[id]): current for id, (current, _) in found.items() if len(current) == len(DECISIVE)
-    }
+    whole = {id: current for id, (current, _) in found.items() if len(current) == len(DECISIVE)}
+    shared = {_circuit(registry.claims[id]): current for id, current in whole.items()}
     claims = dict(registry.claims)
-    for id, (current, stale) in found.items():
-        current = current if len(current) == len(DECISIVE) else shared.get(_circuit(claims[id]), [])
+    for id, (_, stale) in found.items():
+        current = whole.get(id) or shared.get(_circuit(claims[id]), [])
         if current or stale:
             claims[id] = replace(claims[id], findings=tuple(current), is_stale=bool(stale) and not current)
     return replace(registry, claims=claims)
