@@ -15,6 +15,7 @@ MODELS = "data/models"
 TASKS = "data/tasks"
 MEASUREMENTS = "data/measurements"
 EVIDENCE = "data/evidence"
+VOCABULARIES = "data/vocabularies"
 SCHEMAS = "schemas"
 
 _PACKAGE = Path(__file__).resolve().parent

@@ -52,7 +52,7 @@ FormatOption = Annotated[
 ]
 PlainFormatOption = Annotated[PlainFormat, Option("--format", case_sensitive=False)]
 MetricOption = Annotated[
-    str | None, Option(help="logit-difference, probability-difference or kl. By default the task's.")
+    str | None, Option(help="logit-difference, probability-difference, kl or logit. By default the task's.")
 ]
 DeviceOption = Annotated[str | None, Option(help="Such as cpu or cuda.", rich_help_panel=_MODEL_PANEL)]
 FreshOption = Annotated[bool, Option("--fresh", help="Compute every measurement again.", rich_help_panel=_MODEL_PANEL)]

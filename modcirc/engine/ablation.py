@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from modcirc.claims.components import Component, head, mlp
-from modcirc.engine.batches import run_prefixes, split, token_budget
+from modcirc.engine.batches import text_batches
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.network import Edit, Frame, Network
 from modcirc.engine.recording import Recording
@@ -73,13 +73,8 @@ def mean_ablate(
     tokens = np.bincount(np.arange(len(texts)) % _BLOCKS, weights=sizes).astype(np.float64)
 
     def batches() -> Iterator[tuple[Frame, Tensor, Tensor]]:
-        for batch in split(sizes, token_budget(network), batch_size):
-            packer, prefixes, memory = run_prefixes(network, [texts[n][:1] for n in batch])
-            for n, prefix in zip(batch, prefixes, strict=True):
-                packer.extend(prefix, sizes[n])
-            frame = Frame(packer.packing(network.device), memory)
-            ids = torch.tensor([token for n in batch for token in texts[n][1:]], device=network.device)
-            yield frame, network.embed(frame, ids), torch.tensor([n % _BLOCKS for n in batch for _ in range(sizes[n])])
+        for batch, frame, stream in text_batches(network, texts, batch_size):
+            yield frame, stream, torch.tensor([n % _BLOCKS for n in batch for _ in range(sizes[n])])
 
     shape = (network.layers, len(tokens))
     moments = [Moments(tokens, np.zeros((*shape, network.width)), np.zeros(shape)) for _ in range(1 + len(sets))]

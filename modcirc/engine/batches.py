@@ -73,12 +73,13 @@ class Batch:
         clean, corrupted, owner = list[int](), list[int](), list[int]()
         rows: dict[int, int] = {}
         terms, answers = list[tuple[int, int, int]](), list[tuple[int, float, float]]()
+        sides = {Metric.KL: 0, Metric.LOGIT: 1}.get(metric, 2)
         for index, (pair, prefix) in enumerate(zip(pairs, prefixes, strict=True)):
             prompt = packer.extend(prefix, len(pair.clean) - len(prefix))
             clean += pair.clean[len(prefix) :]
             corrupted += pair.corrupted[len(prefix) :]
             rows[prompt[-1]] = len(rows)
-            for sign, listed in () if metric is Metric.KL else ((1, pair.correct), (-1, pair.incorrect)):
+            for sign, listed in ((1, pair.correct), (-1, pair.incorrect))[:sides]:
                 for answer in listed:
                     slots, new = packer.share(prompt, answer[:-1])
                     clean += new
@@ -117,15 +118,15 @@ class Batch:
             clean = self._clean_log_probabilities
             assert clean is not None
             return -(clean.exp() * (clean - self.network.logits(rows).log_softmax(-1))).sum(-1)
-        if self.metric is Metric.LOGIT_DIFFERENCE and len(out.term_token) == len(out.answer_pair):
-            # The normaliser cancels, so only the answers' columns are unembedded.
-            answers = self.network.logits(rows[:, out.term_row], out.term_token)
+        cancels = self.metric is Metric.LOGIT_DIFFERENCE and len(out.term_token) == len(out.answer_pair)
+        if cancels or self.metric is Metric.LOGIT:
+            # The normaliser plays no part, so only the answers' columns are unembedded.
+            terms = self.network.logits(rows[:, out.term_row], out.term_token)
         else:
             terms = self.network.logits(rows).log_softmax(-1)[:, out.term_row, out.term_token]
-            answers = terms.new_zeros(len(rows), len(out.answer_pair)).index_add(1, out.term_answer, terms)
-        signed = (
-            answers * out.answer_weight if self.metric is Metric.LOGIT_DIFFERENCE else answers.exp() * out.answer_sign
-        )
+        answers = terms.new_zeros(len(rows), len(out.answer_pair)).index_add(1, out.term_answer, terms)
+        is_probability = self.metric is Metric.PROBABILITY_DIFFERENCE
+        signed = answers.exp() * out.answer_sign if is_probability else answers * out.answer_weight
         return signed.new_zeros(len(rows), self.size).index_add(1, out.answer_pair, signed)
 
     def read(self, stream: Tensor, edit: Edit, start: int = 0) -> Tensor:
@@ -150,6 +151,19 @@ def batches_of(
     sizes = [len(pair.clean) - pair.shared for pair in pairs]
     for chosen in split(sizes, budget or token_budget(network), batch_size):
         yield chosen, Batch(network, [pairs[index] for index in chosen], metric)
+
+
+def text_batches(
+    network: Network, texts: Sequence[Ids], batch_size: int | None
+) -> Iterator[tuple[list[int], Frame, Tensor]]:
+    """Each batch's indices, frame and embeddings. A text's first token is run as a prefix, so no edit sees it."""
+    for chosen in split([len(text) - 1 for text in texts], token_budget(network), batch_size):
+        packer, prefixes, memory = run_prefixes(network, [texts[n][:1] for n in chosen])
+        for n, prefix in zip(chosen, prefixes, strict=True):
+            packer.extend(prefix, len(texts[n]) - 1)
+        frame = Frame(packer.packing(network.device), memory)
+        ids = torch.tensor([token for n in chosen for token in texts[n][1:]], device=network.device)
+        yield chosen, frame, network.embed(frame, ids)
 
 
 def in_order(parts: Sequence[tuple[list[int], Tensor]]) -> NDArray[np.float32]:

@@ -38,6 +38,10 @@ class Edit:
         """[replicas, tokens, heads, width], before the output projection."""
         return outputs
 
+    def attention(self, layer: int, output: Tensor) -> Tensor:
+        """After the output projection."""
+        return output
+
     def mlp_input(self, layer: int, stream: Tensor) -> Tensor:
         """Before its norm."""
         return stream
@@ -177,7 +181,7 @@ class Network:
 
         def project(forward: Callable[[Tensor], Tensor], outputs: Tensor) -> Tensor:
             edited = self._edit.heads(layer, outputs.unflatten(-1, (self.heads, -1)))
-            return self._where_read(forward, edited.flatten(-2))
+            return self._edit.attention(layer, self._where_read(forward, edited.flatten(-2)))
 
         def read(part: int, forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
             return self._edit.projection(layer, part, partial(forward, x))

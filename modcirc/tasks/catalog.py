@@ -89,7 +89,7 @@ def task_files_content(path: Path) -> list[Any]:
         return []
     form, document = _read(path, None)
     table = path.parent / form.dataset.file if form.dataset and form.dataset.file else None
-    stated = {key: value for key, value in document.data.items() if key.lower() not in ("title", "source")}
+    stated = {key: value for key, value in document.data.items() if key.lower() not in ("title", "source", "family")}
     return [stated, read_text(table, MAX_TABLE_BYTES).splitlines() if table and table.is_file() else None]
 
 

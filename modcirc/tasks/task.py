@@ -13,6 +13,8 @@ class Metric(Word):
     LOGIT_DIFFERENCE = "logit-difference"
     PROBABILITY_DIFFERENCE = "probability-difference"
     KL = "kl"
+    LOGIT = "logit"
+    """The correct answer's own logit, as He et al. (2025) use it."""
 
 
 @dataclass(frozen=True)

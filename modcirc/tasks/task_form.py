@@ -89,6 +89,7 @@ class TaskForm(Template, StoredForm):
 
     title: str | None = None
     source: str | None = Field(default=None, description="Where the task or its data comes from.")
+    family: str | None = Field(default=None, description="Such as syntax. A task that has one is in the benchmark.")
     metric: Metric = Metric.LOGIT_DIFFERENCE
     join: Join = Field(default=Join.SPACE, description="With none, answers never get a leading space.")
     bos: bool = Field(default=True, description="Whether prompts start with the beginning-of-text token.")

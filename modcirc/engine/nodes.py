@@ -1,0 +1,241 @@
+"""Heads and the three kinds of neuron together: their effects, their activations, and the edges between them."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from modcirc.claims.nodes import NodeKind, Nodes, Numbers
+from modcirc.conventions import EAP_IG_STEPS
+from modcirc.engine.attribution import ComponentTotals, attribute
+from modcirc.engine.batches import Batch, batches_of, in_order, probe_batch, text_batches
+from modcirc.engine.kernels import pack_weights
+from modcirc.engine.network import Edit, Network
+from modcirc.engine.recording import Recording
+from modcirc.engine.tokens import Ids, TokenPair
+from modcirc.errors import InputError
+from modcirc.tasks.task import Metric
+
+Arrays = dict[str, NDArray[np.float32]]
+Advance = Callable[[float], None]
+
+
+class NodeRecording(Recording):
+    """Its `outputs` are four for each layer, in the order of `NodeKind`."""
+
+    sees_neurons = True
+
+    def attention(self, layer: int, output: Tensor) -> Tensor:
+        return self.keep(output)
+
+    def neurons(self, layer: int, values: Tensor) -> Tensor:
+        return self.keep(values)
+
+
+class _Totals(ComponentTotals):
+    """Gives [pairs, nodes], and keeps the two runs that it contracted."""
+
+    def recording(self) -> Recording:
+        return NodeRecording()
+
+    def contract(self, clean: Recording, corrupted: Recording) -> Tensor:
+        self.clean, self.corrupted = clean.outputs, corrupted.outputs
+        runs = zip(self.clean, self.corrupted, self.gradients, strict=True)
+        return torch.cat([self.batch.per_pair(_by_node((a - b) * g)) for a, b, g in runs], dim=1)
+
+
+def _by_node(values: Tensor) -> Tensor:
+    """[tokens, units]: a head's width is summed."""
+    return values[0].sum(-1) if values.ndim == 4 else values[0]
+
+
+class _Chosen:
+    """Where some nodes, in ascending order, lie among a recording's outputs."""
+
+    def __init__(self, nodes: Nodes, numbers: Numbers, device: torch.device) -> None:
+        layers, kinds, units = nodes.places(numbers)
+        self.outputs: Numbers = len(NodeKind) * layers + kinds
+        self.units = {int(at): torch.as_tensor(units[self.outputs == at], device=device) for at in set(self.outputs)}
+
+    def of(self, outputs: Sequence[Tensor]) -> Iterator[Tensor]:
+        """[tokens, nodes, width] for each output that holds some. A neuron's width is 1."""
+        for at in sorted(self.units):
+            values = outputs[at][0].index_select(1, self.units[at])
+            yield values if values.ndim == 3 else values[..., None]
+
+
+def _check(network: Network, nodes: Nodes) -> None:
+    batch = probe_batch(network)
+    batch.measure(batch.clean, recording := NodeRecording())
+    if [output.shape[2] for output in recording.outputs] != nodes.widths.tolist() * network.layers:
+        raise InputError(f"{nodes.model.name} has no plain MLPs of {nodes.model.d_mlp} neurons, so it has no nodes.")
+
+
+@torch.inference_mode(False)
+@torch.no_grad()
+def score_nodes(
+    network: Network, nodes: Nodes, pairs: Sequence[TokenPair], metric: Metric, batch_size: int | None, advance: Advance
+) -> Arrays:
+    """By EAP-IG. `means` is [3, nodes]: of the effects, of their absolute values, and of their squares."""
+    _check(network, nodes)
+    sums, metrics = np.zeros((3, len(nodes))), []
+    for chosen, batch in batches_of(network, pairs, metric, batch_size):
+        scores = attribute(batch, _Totals(batch), integrated=True)
+        effects = scores["effects"].cpu().double()
+        sums += torch.stack([effects, effects.abs(), effects.square()]).sum(1).numpy()
+        metrics.append((chosen, torch.stack([scores["clean"], scores["corrupted"]], dim=1)))
+        advance(len(chosen) / len(pairs))
+    return {"means": (sums / len(pairs)).astype(np.float32), "metrics": in_order(metrics)}
+
+
+@torch.inference_mode(False)
+@torch.no_grad()
+def profile_nodes(
+    network: Network,
+    nodes: Nodes,
+    numbers: Numbers,
+    wired: Numbers,
+    pairs: Sequence[TokenPair],
+    metric: Metric,
+    batch_size: int | None,
+    advance: Advance,
+) -> Arrays:
+    """For the nodes `numbers`: `effects` [pairs, nodes], and `activations` [pairs, nodes] and `means` [nodes, width].
+
+    An activation is a neuron's value, or a head's norm, on the clean prompt, averaged from the pair's first difference
+    on. `means` keeps a head's whole vector; a neuron's value is its first column. `edges` is [wired, wired].
+    """
+    chosen_nodes, effects, activations = _Chosen(nodes, numbers, network.device), [], []
+    means, edges = torch.zeros(()), torch.zeros(len(wired), len(wired))
+    for chosen, batch in batches_of(network, pairs, metric, batch_size):
+        totals = _Totals(batch)
+        effects.append((chosen, attribute(batch, totals, integrated=True)["effects"][:, numbers]))
+        tokens = batch.per_pair(torch.ones_like(batch.owner))[:, None]
+        values, width = list(chosen_nodes.of(totals.clean)), totals.clean[0].shape[-1]
+        scalars = torch.cat([v.norm(dim=-1) if v.shape[-1] > 1 else v[..., 0] for v in values], dim=1)
+        activations.append((chosen, batch.per_pair(scalars.float()) / tokens))
+        padded = torch.cat([torch.nn.functional.pad(v, (0, width - v.shape[-1])) for v in values], dim=1)
+        means = means + (batch.per_pair(padded.float()) / tokens[..., None]).sum(0).cpu()
+        if len(wired):
+            edges += _edges(batch, totals, _Chosen(nodes, wired, network.device)).cpu()
+        advance(len(chosen) / len(pairs))
+    return {
+        "effects": in_order(effects),
+        "activations": in_order(activations),
+        "means": (means / len(pairs)).numpy(),
+        "edges": (edges / len(pairs)).numpy() * nodes.flows(wired),
+    }
+
+
+class _Cut(NodeRecording):
+    """A clean run in which a gradient reaches only the nodes that feed a target directly.
+
+    Every head and hidden unit hands on a new leaf, so no gradient passes through one. What it computed is `targets`.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.targets: list[Tensor] = []
+
+    def keep(self, output: Tensor) -> Tensor:
+        self.targets.append(output)
+        reads_the_stream = len(self.outputs) % 2 == 0
+        return super().keep(output.detach().requires_grad_() if reads_the_stream else output)
+
+
+def _edges(batch: Batch, totals: _Totals, wired: _Chosen) -> Tensor:
+    """[sources, targets], summed over the pairs: the source's change × ∂target/∂source × EAP-IG's gradient there."""
+    changes = list(wired.of([a - b for a, b in zip(totals.clean, totals.corrupted, strict=True)]))
+    held, columns = sorted(wired.units), []
+    with torch.enable_grad():
+        batch.network.run(batch.frame, batch.clean, cut := _Cut())
+        for place, at in enumerate(held):
+            for unit in wired.units[at].tolist():
+                column = batch.clean.new_zeros(len(wired.outputs), dtype=torch.float32)
+                if place and cut.targets[at].requires_grad:
+                    sources, gradient = [cut.outputs[n] for n in held[:place]], totals.gradients[at][:, :, unit]
+                    found = torch.autograd.grad(
+                        cut.targets[at][:, :, unit], sources, gradient, retain_graph=True, materialize_grads=True
+                    )
+                    dots = [
+                        (g[0].index_select(1, wired.units[n]).view_as(change) * change).sum((0, 2))
+                        for g, n, change in zip(found, held, changes, strict=False)
+                    ]
+                    column[: sum(map(len, dots))] = torch.cat(dots)
+                columns.append(column)
+    return torch.stack(columns, dim=1) / EAP_IG_STEPS
+
+
+class _Patch(Edit):
+    """Some nodes take their values from another run."""
+
+    sees_neurons = True
+
+    def __init__(self, chosen: _Chosen, base: Sequence[Tensor]) -> None:
+        self.chosen, self.base = chosen, base
+
+    def _patched(self, layer: int, kind: NodeKind, values: Tensor) -> Tensor:
+        if (units := self.chosen.units.get(at := len(NodeKind) * layer + kind)) is None:
+            return values
+        return values.index_copy(2, units, self.base[at].index_select(2, units))
+
+    def heads(self, layer: int, outputs: Tensor) -> Tensor:
+        return self._patched(layer, NodeKind.H, outputs)
+
+    def attention(self, layer: int, output: Tensor) -> Tensor:
+        return self._patched(layer, NodeKind.O, output)
+
+    def neurons(self, layer: int, values: Tensor) -> Tensor:
+        return self._patched(layer, NodeKind.N, values)
+
+    def mlp(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
+        return self._patched(layer, NodeKind.D, compute())
+
+
+@torch.inference_mode(False)
+@torch.no_grad()
+def knock_out(
+    network: Network,
+    nodes: Nodes,
+    sets: Sequence[Numbers],
+    pairs: Sequence[TokenPair],
+    metric: Metric,
+    batch_size: int | None,
+    advance: Advance,
+) -> Arrays:
+    """`metrics` is [pairs, 2 + sets]: clean, corrupted, and clean with each set's values from the corrupted run."""
+    pack_weights(network.blocks)
+    chosen_sets, parts = [_Chosen(nodes, np.sort(numbers), network.device) for numbers in sets], []
+    for chosen, batch in batches_of(network, pairs, metric, batch_size):
+        clean, corrupted = Recording(), NodeRecording()
+        found = [batch.measure(batch.clean, clean), batch.measure(batch.corrupted, corrupted)]
+        streams = [batch.clean, *clean.streams]
+        for patched in chosen_sets:
+            first = min(patched.units) // len(NodeKind)
+            found.append(batch.measure(streams[first], _Patch(patched, corrupted.outputs), start=first))
+            advance(len(chosen) / len(pairs) / len(sets))
+        parts.append((chosen, torch.cat(found).T))
+    return {"metrics": in_order(parts)}
+
+
+@torch.no_grad()
+def node_heat(
+    network: Network, nodes: Nodes, numbers: Numbers, texts: Sequence[Ids], batch_size: int | None, advance: Advance
+) -> NDArray[np.float32]:
+    """[tokens, nodes]: each node's squared norm at each token of each text in turn, but for a text's first token.
+
+    Position 0 has the largest activations, whatever the text says.
+    """
+    chosen, sizes, found = (
+        _Chosen(nodes, numbers, network.device),
+        [len(text) - 1 for text in texts],
+        dict[int, Tensor](),
+    )
+    for batch, frame, stream in text_batches(network, texts, batch_size):
+        network.run(frame, stream, recording := NodeRecording())
+        squares = torch.cat([values.float().square().sum(-1) for values in chosen.of(recording.outputs)], dim=1)
+        found.update(zip(batch, squares.cpu().split([sizes[n] for n in batch]), strict=True))
+        advance(len(batch) / len(texts))
+    return torch.cat([found[n] for n in range(len(texts))]).numpy()
