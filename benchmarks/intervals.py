@@ -6,10 +6,9 @@ python benchmarks/intervals.py
 import numpy as np
 
 from modcirc.claims.registry import load_registry
-from modcirc.composition.denominators import interval_around
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.lab import Lab
-from modcirc.measurements.sampling import central_range, resampled_means
+from modcirc.measurements.sampling import central_range, interval_around, resampled_means
 from modcirc.measurements.subject import Subject
 from modcirc.tasks.catalog import load_task
 from modcirc.workspace import Workspace

@@ -11,22 +11,19 @@ from modcirc.claims.evidence import Denominator
 from modcirc.claims.models import Model
 from modcirc.composition.denominators import (
     CausalContribution,
-    Chance,
     ComponentCount,
     Figure,
-    Interval,
     LayerFigure,
     Measure,
     ResidualVariance,
     exactly,
-    interval_around,
 )
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import Scope
 from modcirc.composition.scores import TaskSummary, summarise
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.lab import Lab, Provenance
-from modcirc.measurements.sampling import central_range
+from modcirc.measurements.sampling import Chance, Interval, central_range, interval_around
 from modcirc.tasks.task import Corpus, Task
 
 METHODS = (Method.EAP_IG, Method.PATCHING, Method.GATE_IG)

@@ -14,21 +14,20 @@ from modcirc.composition.overlap import Units, total_units
 from modcirc.conventions import RANDOM_SETS
 from modcirc.measurements.effects import Effects
 from modcirc.measurements.lab import Lab
-from modcirc.measurements.sampling import Floats, central_range, random_orders, random_sets, size_of
+from modcirc.measurements.sampling import (
+    Chance,
+    Floats,
+    Interval,
+    central_range,
+    interval_around,
+    random_orders,
+    random_sets,
+    size_of,
+)
 from modcirc.measurements.variance import variance, variance_by_chance
 from modcirc.tasks.task import Corpus
 
-Interval = tuple[float, float]
 _LARGEST_NAMED = 5
-
-
-@dataclass(frozen=True)
-class Chance:
-    """The range of random sets with as many heads and as many MLPs."""
-
-    low: float
-    median: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -159,14 +158,3 @@ def _normalised(sizes: Floats) -> Floats:
     totals = sizes.sum(-1, keepdims=True)
     shares: Floats = np.divide(sizes, totals, out=np.zeros_like(sizes), where=totals > 0)
     return shares
-
-
-def interval_around(value: float, bootstrap_range: Floats) -> Interval:
-    """The bootstrap's spread about its median, laid on the estimate and widened against the bootstrap's bias.
-
-    Noise inflates the absolute value of the many effects near zero, and resampling inflates it again. Plain percentiles
-    would carry that bias twice; the truth lies on the other side.
-    """
-    low, median, high = bootstrap_range.tolist()
-    bias = median - value
-    return value - (median - low) - max(bias, 0), value + (high - median) - min(bias, 0)

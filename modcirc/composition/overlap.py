@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, combinations
-from math import exp, lgamma
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from modcirc.claims.claim import Claim
 from modcirc.claims.models import Model
 from modcirc.files.forms import Word
+from modcirc.measurements.sampling import hypergeometric
 
 
 class Units(Word):
@@ -46,13 +46,7 @@ def overlap_coefficient(a: Set[Hashable], b: Set[Hashable]) -> float | None:
 @lru_cache(maxsize=16384)
 def _upper_tail(total: int, smaller: int, larger: int) -> list[float]:
     """Hypergeometric: for each k, the chance that two random sets share at least k."""
-
-    def log_choose(n: int, k: int) -> float:
-        return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) if k <= n else float("-inf")
-
-    every = log_choose(total, smaller)
-    mass = [exp(log_choose(larger, k) + log_choose(total - larger, smaller - k) - every) for k in range(smaller + 1)]
-    tail = list(accumulate(reversed(mass)))[::-1]
+    tail = list(accumulate(reversed(hypergeometric(total, smaller, larger))))[::-1]
     return [value / tail[0] for value in tail]
 
 

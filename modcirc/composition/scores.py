@@ -5,11 +5,10 @@ from statistics import NormalDist
 
 from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import space_of
-from modcirc.composition.denominators import Interval, interval_around
 from modcirc.conventions import CONFIDENCE
 from modcirc.measurements.effects import Effects
 from modcirc.measurements.lab import Lab, Provenance
-from modcirc.measurements.sampling import central_range, resampled_means
+from modcirc.measurements.sampling import Interval, central_range, interval_around, resampled_means
 
 
 @dataclass(frozen=True)

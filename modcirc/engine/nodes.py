@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from modcirc.claims.nodes import NodeKind, Nodes, Numbers
 from modcirc.conventions import EAP_IG_STEPS
@@ -102,31 +103,26 @@ def profile_nodes(
     batch_size: int | None,
     advance: Advance,
 ) -> Arrays:
-    """For the nodes `numbers`: `effects` [pairs, nodes], and `activations` [pairs, nodes] and `means` [nodes, width].
+    """`effects` and `activations` [pairs, numbers], `heads` [pairs, heads among them, width], `edges` [wired, wired].
 
-    An activation is a neuron's value, or a head's norm, on the clean prompt, averaged from the pair's first difference
-    on. `means` keeps a head's whole vector; a neuron's value is its first column. `edges` is [wired, wired].
+    Activations are those of the clean prompt, averaged from the pair's first difference on. A head's is its norm.
     """
-    chosen_nodes, effects, activations = _Chosen(nodes, numbers, network.device), [], []
-    means, edges = torch.zeros(()), torch.zeros(len(wired), len(wired))
+    profiled, edges = _Chosen(nodes, numbers, network.device), torch.zeros(len(wired), len(wired))
+    is_head = torch.from_numpy(nodes.places(numbers)[1] == NodeKind.H)
+    found: dict[str, list[tuple[list[int], Tensor]]] = {"effects": [], "activations": [], "heads": []}
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
         totals = _Totals(batch)
-        effects.append((chosen, attribute(batch, totals, integrated=True)["effects"][:, numbers]))
-        tokens = batch.per_pair(torch.ones_like(batch.owner))[:, None]
-        values, width = list(chosen_nodes.of(totals.clean)), totals.clean[0].shape[-1]
-        scalars = torch.cat([v.norm(dim=-1) if v.shape[-1] > 1 else v[..., 0] for v in values], dim=1)
-        activations.append((chosen, batch.per_pair(scalars.float()) / tokens))
-        padded = torch.cat([torch.nn.functional.pad(v, (0, width - v.shape[-1])) for v in values], dim=1)
-        means = means + (batch.per_pair(padded.float()) / tokens[..., None]).sum(0).cpu()
+        found["effects"].append((chosen, attribute(batch, totals, integrated=True)["effects"][:, numbers]))
+        width, tokens = totals.clean[0].shape[-1], batch.per_pair(torch.ones_like(batch.owner))[:, None, None]
+        padded = [functional.pad(values.float(), (0, width - values.shape[-1])) for values in profiled.of(totals.clean)]
+        means = (batch.per_pair(torch.cat(padded, dim=1)) / tokens).cpu()
+        found["activations"].append((chosen, torch.where(is_head, means.norm(dim=-1), means[..., 0])))
+        found["heads"].append((chosen, means[:, is_head]))
         if len(wired):
             edges += _edges(batch, totals, _Chosen(nodes, wired, network.device)).cpu()
         advance(len(chosen) / len(pairs))
-    return {
-        "effects": in_order(effects),
-        "activations": in_order(activations),
-        "means": (means / len(pairs)).numpy(),
-        "edges": (edges / len(pairs)).numpy() * nodes.flows(wired),
-    }
+    arrays = {name: in_order(parts) for name, parts in found.items()}
+    return arrays | {"edges": (edges / len(pairs)).numpy() * nodes.flows(wired)}
 
 
 class _Cut(NodeRecording):
@@ -169,17 +165,19 @@ def _edges(batch: Batch, totals: _Totals, wired: _Chosen) -> Tensor:
 
 
 class _Patch(Edit):
-    """Some nodes take their values from another run."""
+    """In each replica, one set of nodes takes its values from another run."""
 
     sees_neurons = True
 
-    def __init__(self, chosen: _Chosen, base: Sequence[Tensor]) -> None:
-        self.chosen, self.base = chosen, base
+    def __init__(self, sets: Sequence[_Chosen], base: Sequence[Tensor]) -> None:
+        self.sets, self.base = sets, base
 
     def _patched(self, layer: int, kind: NodeKind, values: Tensor) -> Tensor:
-        if (units := self.chosen.units.get(at := len(NodeKind) * layer + kind)) is None:
-            return values
-        return values.index_copy(2, units, self.base[at].index_select(2, units))
+        at = len(NodeKind) * layer + kind
+        for replica, chosen in enumerate(self.sets):
+            if (units := chosen.units.get(at)) is not None:
+                values[replica, :, units] = self.base[at][0, :, units]
+        return values
 
     def heads(self, layer: int, outputs: Tensor) -> Tensor:
         return self._patched(layer, NodeKind.H, outputs)
@@ -208,16 +206,19 @@ def knock_out(
     """`metrics` is [pairs, 2 + sets]: clean, corrupted, and clean with each set's values from the corrupted run."""
     pack_weights(network.blocks)
     chosen_sets, parts = [_Chosen(nodes, np.sort(numbers), network.device) for numbers in sets], []
+    order = np.argsort([numbers.min() for numbers in sets])  # A run resumes from its first patched layer.
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
         clean, corrupted = Recording(), NodeRecording()
         found = [batch.measure(batch.clean, clean), batch.measure(batch.corrupted, corrupted)]
         streams = [batch.clean, *clean.streams]
-        for patched in chosen_sets:
-            first = min(patched.units) // len(NodeKind)
-            found.append(batch.measure(streams[first], _Patch(patched, corrupted.outputs), start=first))
-            advance(len(chosen) / len(pairs) / len(sets))
+        for start in range(0, len(order), batch.replicas):
+            group = [chosen_sets[n] for n in order[start : start + batch.replicas]]
+            first = min(group[0].units) // len(NodeKind)
+            stream = streams[first].expand(len(group), -1, -1)
+            found.append(batch.measure(stream, _Patch(group, corrupted.outputs), start=first))
+            advance(len(chosen) / len(pairs) * len(group) / len(sets))
         parts.append((chosen, torch.cat(found).T))
-    return {"metrics": in_order(parts)}
+    return {"metrics": in_order(parts)[:, [0, 1, *2 + np.argsort(order)]].copy()}
 
 
 @torch.no_grad()

@@ -49,7 +49,7 @@ class Profile:
 
     effects: Floats
     activations: Floats
-    means: Floats
+    heads: Floats
     edges: Floats
 
 

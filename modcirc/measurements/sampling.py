@@ -1,7 +1,9 @@
 """The bootstrap, and random sets of components."""
 
 from collections.abc import Iterator, Set
+from dataclasses import dataclass
 from functools import lru_cache
+from math import exp, lgamma
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,17 @@ from modcirc.conventions import BOOTSTRAP_RESAMPLES, CONFIDENCE
 from modcirc.words import counted
 
 Floats = NDArray[np.floating]
+Interval = tuple[float, float]
 _CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Chance:
+    """The range of what random choices give."""
+
+    low: float
+    median: float
+    high: float
 
 
 class Size(NamedTuple):
@@ -52,6 +64,27 @@ def central_range(values: Floats) -> Floats:
     below, part = places.astype(int), (places % 1).reshape(-1, *[1] * (values.ndim - 1))
     between: Floats = ordered[below] * (1 - part) + ordered[np.ceil(places).astype(int)] * part
     return between
+
+
+def interval_around(value: float, bootstrap_range: Floats) -> Interval:
+    """The bootstrap's spread about its median, laid on the estimate and widened against the bootstrap's bias.
+
+    Noise inflates the absolute value of the many effects near zero, and resampling inflates it again. Plain percentiles
+    would carry that bias twice; the truth lies on the other side.
+    """
+    low, median, high = bootstrap_range.tolist()
+    bias = median - value
+    return value - (median - low) - max(bias, 0), value + (high - median) - min(bias, 0)
+
+
+def hypergeometric(total: int, smaller: int, larger: int) -> list[float]:
+    """For each k up to `smaller`, the chance that two random sets of these sizes share exactly k."""
+
+    def log_choose(n: int, k: int) -> float:
+        return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) if k <= n else float("-inf")
+
+    every = log_choose(total, smaller)
+    return [exp(log_choose(larger, k) + log_choose(total - larger, smaller - k) - every) for k in range(smaller + 1)]
 
 
 @lru_cache(maxsize=4)

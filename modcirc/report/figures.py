@@ -1,6 +1,6 @@
 """Numbers as text."""
 
-from modcirc.composition.denominators import Chance, Interval
+from modcirc.measurements.sampling import Chance, Interval
 
 
 def number(share: float, digits: int = 1) -> str:

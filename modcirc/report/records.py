@@ -9,23 +9,23 @@ from modcirc.circuits.verification import Verification
 from modcirc.claims.findings import Finding, Reading
 from modcirc.composition.audit import Audit
 from modcirc.composition.coverage import ComponentEffect, Coverage
-from modcirc.composition.denominators import Chance, Interval
 from modcirc.composition.details import ClaimDetail, ClaimList, Comparison
 from modcirc.composition.participation import Matrix
 from modcirc.composition.preview import Preview
 from modcirc.composition.scores import Scores
+from modcirc.measurements.sampling import Chance, Interval
 from modcirc.report.claim_blocks import roles_of
 from modcirc.report.discovery import Discovery
 
 Records = list[dict[str, Any]]
 
 
-def _pick(row: object, *names: str) -> dict[str, Any]:
+def pick(row: object, *names: str) -> dict[str, Any]:
     values = {name: getattr(row, name) for name in names}
     return {k: " ".join(v) if isinstance(v, list) else str(v) if isinstance(v, str) else v for k, v in values.items()}
 
 
-def _spread(interval: Interval | None, chance: Chance | None = None) -> dict[str, Any]:
+def spread(interval: Interval | None, chance: Chance | None = None) -> dict[str, Any]:
     low, high = interval or (None, None)
     return {"low": low, "high": high} | {
         f"chance_{name}": value for name, value in (vars(chance) if chance else {}).items()
@@ -34,16 +34,16 @@ def _spread(interval: Interval | None, chance: Chance | None = None) -> dict[str
 
 def coverage(result: Coverage) -> Records:
     return [
-        _pick(row, "denominator", "scope", "units", "method", "value")
-        | _spread(row.interval, row.chance)
-        | _pick(row, "versus_chance", "upper_bound")
+        pick(row, "denominator", "scope", "units", "method", "value")
+        | spread(row.interval, row.chance)
+        | pick(row, "versus_chance", "upper_bound")
         for row in result.coverage
     ]
 
 
 def variance(result: Coverage) -> Records:
     return [
-        _pick(row, "scope", "units") | _pick(layer, "layer", "value") | _spread(layer.interval, layer.chance)
+        pick(row, "scope", "units") | pick(layer, "layer", "value") | spread(layer.interval, layer.chance)
         for row in result.coverage
         for layer in row.layers
     ]
@@ -51,19 +51,17 @@ def variance(result: Coverage) -> Records:
 
 def marginal(result: Coverage) -> Records:
     return [
-        _pick(r, "claim", "scope", "components", "count", "causal") | _spread(r.interval, r.chance)
+        pick(r, "claim", "scope", "components", "count", "causal") | spread(r.interval, r.chance)
         for r in result.marginal
     ]
 
 
 def _effects(rows: Iterable[ComponentEffect]) -> Records:
-    return [
-        _pick(r, "component", "effect", "share") | _spread(r.interval) | _pick(r, "chance", "covered") for r in rows
-    ]
+    return [pick(r, "component", "effect", "share") | spread(r.interval) | pick(r, "chance", "covered") for r in rows]
 
 
 def scores(result: Scores) -> Records:
-    return [{result.level: name, "effect": e} | _spread(result.intervals[name]) for name, e in result.effects.items()]
+    return [{result.level: name, "effect": e} | spread(result.intervals[name]) for name, e in result.effects.items()]
 
 
 def claims(result: Matrix | ClaimList | Comparison) -> Records:
@@ -80,7 +78,7 @@ def claims(result: Matrix | ClaimList | Comparison) -> Records:
         "checked",
         "components",
     )
-    return [_pick(claim, *names) for claim in result.claims]
+    return [pick(claim, *names) for claim in result.claims]
 
 
 def members(claim: ClaimDetail) -> Records:
@@ -101,12 +99,12 @@ def participation(result: Matrix) -> Records:
 
 
 def overlap(result: Audit | Comparison | Preview | Discovery) -> Records:
-    return [_pick(o, "a", "b", "units", "coefficient", "jaccard", "chance", "p", "shared") for o in result.overlap]
+    return [pick(o, "a", "b", "units", "coefficient", "jaccard", "chance", "p", "shared") for o in result.overlap]
 
 
 def criterion(audit: Audit) -> Records:
     return [
-        {"verdict": verdict, "condition": name} | _pick(condition, "status", "reasons")
+        {"verdict": verdict, "condition": name} | pick(condition, "status", "reasons")
         for verdict, conditions in vars(audit.criterion).items()
         for name, condition in conditions.conditions.items()
     ]
@@ -123,8 +121,8 @@ def tests(result: Matrix) -> Records:
 
 def _reading(finding: Finding, reading: Reading) -> dict[str, Any]:
     chance = Chance(**reading.control.model_dump()) if reading.control else None
-    fields = _pick(reading, "protocol", "subject", "pairs", "asked", "size", "value")
-    return {"test": str(finding.test)} | fields | _spread(reading.interval, chance)
+    fields = pick(reading, "protocol", "subject", "pairs", "asked", "size", "value")
+    return {"test": str(finding.test)} | fields | spread(reading.interval, chance)
 
 
 Tables = dict[str, Callable[[Any], Records]]

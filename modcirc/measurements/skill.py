@@ -1,0 +1,34 @@
+"""Whether a model can do a task."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modcirc.measurements.sampling import Floats, Interval, central_range, resampled_means
+from modcirc.tasks.task import Metric
+
+CHANCE_ACCURACY = 0.5
+
+
+@dataclass(frozen=True)
+class Skill:
+    accuracy: float | None
+    """How often the correct answers beat the incorrect ones. None for a metric that does not compare them."""
+    interval: Interval | None
+    separates: bool
+    """Whether the clean prompts clearly do better than the corrupted ones."""
+
+    @property
+    def fault(self) -> str | None:
+        if self.interval and self.interval[0] <= CHANCE_ACCURACY:
+            return f"it is right on {self.accuracy:.0%} of the pairs, not clearly above chance ({CHANCE_ACCURACY:.0%})"
+        return None if self.separates else "it does not clearly do better on the clean prompts than on the corrupted"
+
+
+def skill(metric: Metric, clean: Floats, corrupted: Floats, seed: int) -> Skill:
+    """From each pair's metric."""
+    low, _, high = central_range(resampled_means(np.stack([clean > 0, clean - corrupted], axis=1), seed)).tolist()
+    separates = len(clean) > 1 and low[1] > 1e-6
+    if metric in (Metric.KL, Metric.LOGIT):
+        return Skill(None, None, separates)
+    return Skill(float((clean > 0).mean()), (low[0], high[0]), separates)
