@@ -8,14 +8,38 @@ COMPUTED = "computed"
 
 
 class Heatmap(Form):
-    """A text that activates a module strongly."""
+    """A text that activates a module strongly, or the part of it around its hottest token."""
 
     task: str
     tokens: tuple[str, ...]
-    heat: tuple[float, ...] = Field(description="At each token, from 0 to 1.")
+    heat: tuple[float, ...] = Field(description="At each token, from 0 (the module's median) to 1 (its highest).")
+
+
+class Score(Form):
+    """How well an interpretation picks out the held-out texts that activate its module. Chance is an AUC of 0.5."""
+
+    auc: float
+    interval: tuple[float, float]
+    within_tasks: float | None = Field(default=None, description="The AUC when only texts of one task are compared.")
+    others: tuple[float, float, float] | None = Field(
+        default=None, description="The lowest, mean and highest AUC of the other modules' interpretations."
+    )
+    lead: tuple[float, float] | None = Field(default=None, description="The interval of `auc` less the others' mean.")
+    activating: int
+    texts: int
+
+    @property
+    def is_specific(self) -> bool:
+        """Better than chance, and than another module's interpretation on average."""
+        return self.interval[0] > 0.5 and self.lead is not None and self.lead[0] > 0
 
 
 class Interpretation(Form):
     text: str
     source: str = Field(description="`computed` for a summary of the heatmaps, or the language model that wrote it.")
+    fallback: str | None = Field(default=None, description="Why a language model's reply was not used.")
+    loudest: float | None = Field(
+        default=None, description="The loudest node's share of the squared heat at the peaks."
+    )
+    score: Score | None = Field(default=None, description="Absent if the held-out texts all activate the module alike.")
     heatmaps: tuple[Heatmap, ...] = ()

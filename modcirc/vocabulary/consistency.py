@@ -1,0 +1,79 @@
+"""Consistency (He et al. 2025, equation 2): the largest share of tasks on which a module's interpretations agree.
+
+Two interpretations are synonyms when their sentence embeddings are closer than those of nearly all decoys on the same
+two tasks. A decoy is a heatmap that gives each word a random heat, and is interpreted just as a module is. So the
+threshold allows for what two tasks' prompts, or one writer's sentences, share anyway, and is the same for all modules.
+"""
+
+import zlib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modcirc.chat import Chat
+from modcirc.claims.nodes import Numbers
+from modcirc.conventions import SIGNIFICANT
+from modcirc.engine.embedding import embed
+from modcirc.measurements.nodes import Heat
+from modcirc.measurements.progress import Progress
+from modcirc.measurements.sampling import Floats
+from modcirc.vocabulary.heatmaps import Reading, Texts
+from modcirc.vocabulary.summary import gist
+from modcirc.vocabulary.writing import questions, write
+
+DECOYS = 20
+_ROUNDING = 1e-5
+
+
+def consistency(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
+    """For each module, from 1 / tasks to 1."""
+    return _with_decoys(modules, heat, chat, progress)[DECOYS:]
+
+
+def chance_consistency(heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
+    """For each decoy. It needs no call that `consistency` has not made."""
+    return _with_decoys([], heat, chat, progress)
+
+
+def calls_needed(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat) -> int:
+    """How many calls `consistency` would make. For several partitions, pass all their modules at once."""
+    return chat.unanswered(questions(_readings(modules, heat)))
+
+
+def _with_decoys(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
+    readings = _readings(modules, heat)
+    replies = write(readings, chat, progress)
+    if faults := sum(reply.fault is not None for reply in replies):
+        for done in (0, 1):
+            progress(f"Using computed summaries for {faults:,} of {len(replies):,} replies that were of no use", done)
+    said = [reply.text or gist(reading) for reply, reading in zip(replies, readings, strict=True)]
+    vectors = embed(said).reshape(len(heat), DECOYS + len(modules), -1).swapaxes(0, 1)
+    speaks = np.array([bool(text) for text in said]).reshape(len(heat), -1).T
+    synonyms = vectors @ vectors.swapaxes(1, 2) >= _thresholds(vectors[:DECOYS]) - _ROUNDING
+    return np.array([largest_clique(pairs) / len(heat) for pairs in synonyms & speaks[:, None] & speaks[..., None]])
+
+
+def _readings(modules: Sequence[Numbers], heat: Mapping[str, Heat]) -> list[Reading]:
+    """Task by task: the decoys, and then the modules."""
+    readings: list[Reading] = []
+    for task, found in heat.items():
+        texts = Texts({task: found})
+        words, word_at = np.unique(texts.words, return_inverse=True)
+        draws = np.random.default_rng(zlib.crc32(task.encode())).random((DECOYS, len(words)))
+        readings += [*(Reading(texts, draw[word_at]) for draw in draws), *map(texts.read, modules)]
+    return readings
+
+
+def _thresholds(decoys: Floats) -> Floats:
+    """[tasks, tasks], from embeddings [decoys, tasks, width]."""
+    flat = decoys.reshape(-1, decoys.shape[-1])
+    thresholds: Floats = np.quantile((flat @ flat.T).reshape(decoys.shape[:2] * 2), 1 - SIGNIFICANT, axis=(0, 2))
+    return thresholds
+
+
+def largest_clique(synonyms: NDArray[np.bool_]) -> int:
+    """Synonymy is not transitive, and equation 2 asks it of every pair."""
+    import networkx as nx
+
+    return max(map(len, nx.find_cliques(nx.from_numpy_array(np.triu(synonyms, 1)))))
