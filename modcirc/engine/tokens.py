@@ -1,13 +1,14 @@
 """From texts to token ids. Nothing is padded, so the tokenizer's padding side plays no part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import dropwhile
 from typing import Any
 
 from modcirc.conventions import CORPUS_WINDOW_TOKENS, MAX_PROMPT_TOKENS
 from modcirc.errors import InputError, raise_if_any
+from modcirc.tasks.key_words import filled, has_blanks
 from modcirc.tasks.task import Corpus, Pair, Task
 
 Ids = tuple[int, ...]
@@ -34,6 +35,7 @@ class TokenPair:
 class Tokenizer:
     backend: Any
     context: int
+    _filled: dict[tuple[str, str], str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def plain(self, texts: Sequence[str]) -> list[Ids]:
         encoded = self.backend(list(texts), add_special_tokens=False, verbose=False)["input_ids"] if texts else []
@@ -58,9 +60,16 @@ class Tokenizer:
     def pieces(self, ids: Ids) -> list[str]:
         return [self.backend.decode([token]) for token in ids]
 
+    def corrupted(self, pair: Pair) -> str:
+        """With random words in its blanks, if it has any."""
+        texts = (pair.clean, pair.corrupted)
+        if texts not in self._filled and has_blanks(*texts):
+            self._filled[texts] = filled(*texts, lambda text: len(self.plain([text])[0]))
+        return self._filled.get(texts, pair.corrupted)
+
     def pairs(self, task: Task) -> list[TokenPair]:
         clean = self.prompts([pair.clean for pair in task.pairs], task.bos)
-        corrupted = self.prompts([pair.corrupted for pair in task.pairs], task.bos)
+        corrupted = self.prompts([self.corrupted(pair) for pair in task.pairs], task.bos)
         pairs = [
             TokenPair(a, b, self.answers(pair.clean, pair.correct), self.answers(pair.clean, pair.incorrect))
             for pair, a, b in zip(task.pairs, clean, corrupted, strict=True)

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from modcirc.conventions import MAX_ROWS
 from modcirc.errors import InputError, Problem, raise_if_any, suggest
-from modcirc.files.table_file import Row, read_table
 from modcirc.files.yaml_file import Document, plain_key
-from modcirc.tasks.slots import fill, fill_answers, last_character, slots_in
+from modcirc.tasks.rows import dataset_rows
+from modcirc.tasks.slots import Numbers, fill, fill_answers, last_character, slots_in
 from modcirc.tasks.task import Corpus, Metric, Pair, Position, Task, joined
-from modcirc.tasks.task_form import Dataset, Join, Numbers, Splits, TaskForm, Template
+from modcirc.tasks.task_form import Join, Splits, TaskForm, Template
 
 _DRAWS_FOR_A_NEW_PROMPT = 200
 _from_templates: WeakKeyDictionary[Document, Task] = WeakKeyDictionary()
@@ -52,7 +51,7 @@ def build_corpus(name: str, form: TaskForm, document: Document) -> Corpus:
     if not form.text or not form.dataset:
         raise InputError(document.problem((), 'is not a corpus. Give it a `dataset`, and `text: "{text}"`.'))
     columns = slots_in(form.text)
-    path, rows = _rows(form.dataset, columns, document)
+    path, rows = dataset_rows(form.dataset, columns, document)
     texts, problems = [], []
     for row in rows:
         try:
@@ -157,7 +156,7 @@ def _from_dataset(form: TaskForm, templates: list[Template], document: Document,
     assert form.dataset
     if form.words:
         raise InputError(document.problem(("words",), "slots come from `words` or a `dataset`. Keep one of the two."))
-    path, rows = _rows(form.dataset, list(dict.fromkeys(s for t in templates for s in _slots(t))), document)
+    path, rows = dataset_rows(form.dataset, list(dict.fromkeys(s for t in templates for s in _slots(t))), document)
     wanted = splits.evaluation + splits.discovery if splits else len(rows)
     pairs: list[Pair] = []
     problems: list[Problem] = []
@@ -185,7 +184,7 @@ def _split_by_column(
 ) -> tuple[tuple[Pair, ...], tuple[Pair, ...]]:
     assert form.dataset
     splits: dict[str, list[Pair]] = {"evaluation": [], "discovery": []}
-    rows, problems = _rows(form.dataset, [column], document)[1], []
+    rows, problems = dataset_rows(form.dataset, [column], document)[1], []
     for row, pair in zip(rows, _from_dataset(form, templates, document, None), strict=True):
         if (name := str(row.cells[column]).strip().lower()) in splits:
             splits[name].append(pair)
@@ -199,26 +198,3 @@ def _split_by_column(
     if not splits["evaluation"]:
         raise InputError(document.problem(("pairs",), "no row is for evaluation. Mark some."))
     return tuple(splits["evaluation"]), tuple(shuffled(splits["discovery"], random.Random(form.seed)))
-
-
-def _rows(dataset: Dataset, columns: list[str], document: Document) -> tuple[Path, list[Row]]:
-    if dataset.file:
-        path = document.path.parent / dataset.file
-        return path, read_table(path, columns)
-    from datasets import load_dataset
-
-    try:
-        table = load_dataset(dataset.hub, dataset.config, split=dataset.split, revision=dataset.revision)
-    except Exception as error:  # The library raises its own, the Hub client's and the system's.
-        fault = (
-            f"{dataset.hub} could not be loaded ({type(error).__name__}). Check the id and the network, or use `file`."
-        )
-        raise InputError(document.problem(("dataset",), fault)) from None
-    if missing := set(columns) - set(map(plain_key, table.column_names)):
-        fault = f"{dataset.hub} has no column {min(missing)}. {suggest(min(missing), table.column_names)}"
-        raise InputError(document.problem(("dataset",), fault))
-    if len(table) > MAX_ROWS:
-        fault = f"{dataset.hub} has over {MAX_ROWS:,} rows. Take a part, as in `split: {dataset.split}[:10000]`."
-        raise InputError(document.problem(("dataset",), fault))
-    rows = [Row(number, {plain_key(k): v for k, v in record.items()}) for number, record in enumerate(table, start=1)]
-    return Path(str(dataset.hub)), rows

@@ -15,9 +15,10 @@ from modcirc.files.forms import validate
 from modcirc.files.table_file import TABLE_SUFFIXES
 from modcirc.files.yaml_file import YAML_SUFFIXES, Document, read_yaml
 from modcirc.tasks.build import build_corpus, build_task
+from modcirc.tasks.choices import choices_task, draw_questions
 from modcirc.tasks.task import Corpus, Metric, Task
 from modcirc.tasks.task_form import Dataset, TaskForm
-from modcirc.workspace import TASKS, Workspace, visible_files
+from modcirc.workspace import SHIPPED, TASKS, Workspace, visible_files
 
 
 def named_files(workspace: Workspace) -> dict[str, Path]:
@@ -34,17 +35,38 @@ def named_files(workspace: Workspace) -> dict[str, Path]:
 def stated_task(name: str, workspace: Workspace) -> Task | None:
     """The task that a claim or a cluster names, or None if modcirc has no prompts for it."""
     if is_file_name(name):
-        return build_task(name, *_read(workspace.root / name, None))
+        return _task(name, *_read(workspace.root / name, None))
     path = named_files(workspace).get(name)
-    return build_task(name, *_read(path, None)) if path else None
+    return _task(name, *_read(path, None)) if path else None
 
 
 def load_task(name: str, workspace: Workspace, metric: str | None = None) -> Task:
     """`metric` replaces the task's own."""
-    form, document = _read(_locate(name, workspace, "task"), None)
+    form, document = task_form(name, workspace)
     if metric:
         form, document = form.model_copy(update={"metric": Metric.parse(metric, "metric")}), replace(document)
-    return build_task(name, form, document)
+    return _task(name, form, document)
+
+
+def task_form(name: str, workspace: Workspace) -> tuple[TaskForm, Document]:
+    """`task=file` is that task with the file as its dataset."""
+    task, _, file = name.partition("=")
+    if not file or Path(name).expanduser().is_file():
+        return _read(_locate(name, workspace, "task"), None)
+    form, document = _read(_locate(task, workspace, "task"), None)
+    if not form.dataset:
+        raise InputError(f"{task} draws on no dataset, so {file} cannot stand in for one. Give just the file.")
+    return _on_table(form, Path(file).expanduser().absolute()), document
+
+
+def _on_table(form: TaskForm, table: Path) -> TaskForm:
+    return form.model_copy(update={"dataset": Dataset(file=str(table))})
+
+
+def _task(name: str, form: TaskForm, document: Document) -> Task:
+    return (
+        choices_task(name, form, draw_questions(form, document)) if form.choices else build_task(name, form, document)
+    )
 
 
 def load_corpus(name: str, workspace: Workspace) -> Corpus:
@@ -79,7 +101,7 @@ def _check(path: Path) -> set[Path]:
             return set()
     form, document = _read(path, None)
     if not (form.dataset and form.dataset.hub):
-        (build_corpus if form.text else build_task)(path.stem, form, document)
+        (build_corpus if form.text else _task)(path.stem, form, document)
     return {path.parent / form.dataset.file} if form.dataset and form.dataset.file else set()
 
 
@@ -111,8 +133,20 @@ def _locate(name: str, workspace: Workspace, what: str) -> Path:
 
 
 def _read(path: Path, text: str | None) -> tuple[TaskForm, Document]:
-    """A bare table is a task, or with `text` a corpus, that has nothing but a dataset."""
+    """A bare table is a task, or with `text` a corpus, that has nothing but a dataset.
+
+    A table that is named like a multiple-choice task on a Hub dataset, shipped or beside it, is that task's dataset.
+    """
     if path.suffix.lower() in YAML_SUFFIXES:
-        document = read_yaml(path)
-        return validate(TaskForm, document), document
+        form = validate(TaskForm, document := read_yaml(path))
+        tables = filter(Path.is_file, map(path.with_suffix, TABLE_SUFFIXES)) if _asks_the_hub(form) else ()
+        return next((_on_table(form, table) for table in tables), form), document
+    if not text and (shipped := SHIPPED / TASKS / f"{task_name(path.stem)}.yaml").is_file():
+        form = validate(TaskForm, document := read_yaml(shipped))
+        if _asks_the_hub(form):
+            return _on_table(form, path), document
     return TaskForm(dataset=Dataset(file=path.name), text=text), Document(path, {}, {})
+
+
+def _asks_the_hub(form: TaskForm) -> bool:
+    return bool(form.choices and form.dataset and form.dataset.hub)

@@ -4,11 +4,21 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import Field
+
 from modcirc.errors import InputError
+from modcirc.files.forms import Form
 from modcirc.files.yaml_file import plain_key
-from modcirc.tasks.task_form import Numbers
 
 _SLOT = re.compile(r"\{\{|\}\}|\{(\w[\w -]*)\}")
+
+
+class Numbers(Form):
+    """All numbers of so many digits, with leading zeros, that lie above one bound and up to another."""
+
+    digits: int = Field(ge=1, le=3)
+    above: str | None = None
+    up_to: str | None = None
 
 
 def slots_in(text: str) -> list[str]:
@@ -16,7 +26,7 @@ def slots_in(text: str) -> list[str]:
 
 
 def fill(text: str, values: Mapping[str, Any]) -> str:
-    return _SLOT.sub(lambda slot: _text(slot[1], values[plain_key(slot[1])]) if slot[1] else slot[0][0], text)
+    return _SLOT.sub(lambda slot: cell_text(slot[1], values[plain_key(slot[1])]) if slot[1] else slot[0][0], text)
 
 
 def last_character(text: str, values: Mapping[str, Any], slot: str, occurrence: int) -> int | None:
@@ -34,13 +44,13 @@ def fill_answers(answers: tuple[str, ...] | Numbers, values: Mapping[str, Any]) 
     for answer in answers:
         whole = _SLOT.fullmatch(answer)
         if whole and whole[1] and isinstance(listed := values[plain_key(whole[1])], list):
-            filled += [_text(whole[1], item) for item in listed]
+            filled += [cell_text(whole[1], item) for item in listed]
         else:
             filled.append(fill(answer, values))
     return filled
 
 
-def _text(slot: str, value: Any) -> str:
+def cell_text(slot: str, value: Any) -> str:
     if value is None or value == "":
         raise InputError(f"{slot} is empty. Fill it in, or remove the row.")
     if isinstance(value, bool) or not isinstance(value, str | int):

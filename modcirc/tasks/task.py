@@ -7,6 +7,7 @@ from typing import Any
 
 from modcirc.errors import Problem
 from modcirc.files.forms import Word
+from modcirc.tasks import key_words
 
 
 class Metric(Word):
@@ -27,7 +28,7 @@ class Position:
 
 @dataclass(frozen=True)
 class Pair:
-    """Answers carry their leading space."""
+    """Answers carry their leading space. The corrupted prompt may have blanks for random words: see `key_words`."""
 
     clean: str
     corrupted: str
@@ -56,7 +57,9 @@ class Task:
     @property
     def content(self) -> list[Any]:
         """All that a measurement of its pairs depends on."""
-        return [self.metric, self.bos, [(p.clean, p.corrupted, p.correct, p.incorrect) for p in self.pairs]]
+        texts = [(p.clean, p.corrupted, p.correct, p.incorrect) for p in self.pairs]
+        is_filled_in = any(key_words.has_blanks(p.clean, p.corrupted) for p in self.pairs)
+        return [self.metric, self.bos, texts, *[key_words.VERSION] * is_filled_in]
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,20 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from modcirc.conventions import MAX_ROWS
 from modcirc.files.forms import Form, Listed, StoredForm, Word, invalid
+from modcirc.files.yaml_file import plain_key
+from modcirc.tasks.slots import Numbers, slots_in
 from modcirc.tasks.task import Metric
+
+Column = Annotated[str, AfterValidator(lambda name: plain_key(name.strip("{}")))]
 
 
 class Join(Word):
     SPACE = "space"
     NONE = "none"
-
-
-class Numbers(Form):
-    """All numbers of so many digits, with leading zeros, that lie above one bound and up to another."""
-
-    digits: int = Field(ge=1, le=3)
-    above: str | None = None
-    up_to: str | None = None
 
 
 Answers = Annotated[
@@ -62,6 +58,9 @@ class Dataset(Form):
     config: str | None = None
     split: str = "train"
     revision: str | None = None
+    columns: dict[str, Annotated[Listed[str], Field(min_length=1)]] = Field(
+        default={}, description="The dataset's column for a slot of another name. Several columns make a list."
+    )
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
@@ -82,6 +81,49 @@ class Splits(Form):
     column: str | None = Field(default=None, description="In place of those: a column of evaluation and discovery.")
 
 
+class Answer(Word):
+    LETTER = "letter"
+    WORD = "word"
+
+
+class Choices(Form):
+    """Three-way multiple choice from a labelled dataset. Key words are replaced to make the corrupted prompt."""
+
+    question: str = Field(description="With {slots} for the dataset's columns.")
+    label: Column = Field(default="label", description="The column of the right answer.")
+    names: dict[str, Annotated[str, Field(pattern=r"\S")]] = Field(default={}, description="How labels are shown.")
+    also: Listed[str] = Field(default=(), description="Further distractors, which no row has as its label.")
+    options: Listed[Column] = Field(default=(), description="Columns of a row's own options. By default other labels.")
+    label_is_letter: bool = Field(default=False, description="Whether the label is the letter of one of those.")
+    word: Column | None = Field(default=None, description="The column of a word in {text} that is asked about.")
+    word_index: Column | None = Field(default=None, description="In place of that: its number, counted from 0.")
+    answer: Answer = Field(default=Answer.LETTER, description="With word, the label itself follows the question.")
+    most_words: int = Field(default=40, ge=1, description="For each slot.")
+    cut: bool = Field(default=True, description="Whether a longer text is cut. If not, its row is left out.")
+    most_option_words: int = Field(default=12, ge=1)
+
+    @property
+    def asks_about_a_word(self) -> bool:
+        return bool(self.word or self.word_index)
+
+    @property
+    def slots(self) -> list[str]:
+        """Those that columns fill."""
+        return [slot for slot in slots_in(self.question) if not (slot == "word" and self.asks_about_a_word)]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if not self.slots or (self.asks_about_a_word and "text" not in self.slots):
+            raise invalid("the question does not show the row's text. Put {text} in it.")
+        if self.label in self.slots:
+            raise invalid(f"the question gives the answer away. Take {{{self.label}}} out of it.")
+        if self.word and self.word_index:
+            raise invalid("the word that is asked about is named twice. Keep `word` or `word_index`.")
+        if self.label_is_letter and not self.options:
+            raise invalid("a letter needs options to point at. Name their columns under `options`.")
+        return self
+
+
 class TaskForm(Template, StoredForm):
     """Prompt pairs from templates or a dataset; or, with `text`, a corpus."""
 
@@ -98,6 +140,7 @@ class TaskForm(Template, StoredForm):
         default={}, description="Lists for slots: {name1} and {name2} are different names."
     )
     dataset: Dataset | None = None
+    choices: Choices | None = None
     positions: dict[str, PositionForm] = Field(
         default={}, description="Named positions. END, the last token, always exists."
     )
@@ -105,3 +148,12 @@ class TaskForm(Template, StoredForm):
     seed: int = 0
     text: str | None = Field(default=None, description="Makes this a corpus: the text of each row, such as {text}.")
     max_tokens: int | None = Field(default=None, ge=3, description="For a corpus: where each text is cut.")
+
+    @model_validator(mode="after")
+    def _choices_stand_alone(self) -> Self:
+        others = self.model_fields_set & {*Template.model_fields, "templates", "words", "positions", "join", "text"}
+        if self.choices and others:
+            raise invalid(f"`choices` makes the prompts and answers, so `{min(others)}` has no use. Remove it.")
+        if self.choices and (not self.dataset or (self.pairs and self.pairs.column)):
+            raise invalid("`choices` draws its own splits from a dataset. Give `dataset`, and no `column` in `pairs`.")
+        return self

@@ -1,0 +1,63 @@
+"""The rows of a dataset, from a file or the Hub."""
+
+from pathlib import Path
+from typing import Any
+
+from modcirc.conventions import MAX_ROWS
+from modcirc.errors import InputError, suggest
+from modcirc.files.table_file import Row, read_table
+from modcirc.files.yaml_file import Document, plain_key
+from modcirc.tasks.task_form import Dataset
+
+
+def dataset_rows(
+    dataset: Dataset, columns: list[str], document: Document, label: str | None = None
+) -> tuple[Path, list[Row]]:
+    """Where the Hub has names for the numbers in the column `label`, the rows hold those."""
+    renamed = {plain_key(name): [*map(plain_key, sources)] for name, sources in dataset.columns.items()}
+    needed = list(dict.fromkeys(source for column in columns for source in renamed.get(column, [column])))
+    if dataset.file:
+        path = document.path.parent / dataset.file
+        rows = read_table(path, needed)
+    else:
+        labels = renamed.get(label, [label]) if label else []
+        path, rows = Path(str(dataset.hub)), _hub_rows(dataset, needed, document, labels, columns)
+    for row in rows:
+        taken = {name: [row.cells[source] for source in renamed[name]] for name in columns if name in renamed}
+        row.cells.update({name: cells if len(cells) > 1 else cells[0] for name, cells in taken.items()})
+    return path, rows
+
+
+def _hub_rows(
+    dataset: Dataset, columns: list[str], document: Document, labels: list[str], slots: list[str]
+) -> list[Row]:
+    from datasets import load_dataset
+
+    try:
+        table = load_dataset(dataset.hub, dataset.config, split=dataset.split, revision=dataset.revision)
+    except Exception as error:  # The library raises its own, the Hub client's and the system's.
+        fault = (
+            f"{dataset.hub} could not be loaded ({type(error).__name__}). Check the id and the network, "
+            f"or name a table with the columns {', '.join(slots)}: {document.path.stem}=FILE."
+        )
+        raise InputError(document.problem(("dataset",), fault)) from None
+    if missing := set(columns) - set(map(plain_key, table.column_names)):
+        fault = f"{dataset.hub} has no column {min(missing)}. {suggest(min(missing), table.column_names)}"
+        raise InputError(document.problem(("dataset",), fault))
+    if len(table) > MAX_ROWS:
+        fault = f"{dataset.hub} has over {MAX_ROWS:,} rows. Take a part, as in `split: {dataset.split}[:10000]`."
+        raise InputError(document.problem(("dataset",), fault))
+    features = {name: feature for name, feature in table.features.items() if plain_key(name) in labels}
+    return [
+        Row(number, {plain_key(name): _named(cell, features.get(name)) for name, cell in record.items()})
+        for number, record in enumerate(table, start=1)
+    ]
+
+
+def _named(cell: Any, feature: Any) -> Any:
+    """A ClassLabel's name. The Hub marks a row without a label by −1."""
+    if isinstance(cell, list) and hasattr(feature, "feature"):
+        return [_named(item, feature.feature) for item in cell]
+    if isinstance(cell, int) and hasattr(feature, "names"):
+        return feature.names[cell] if cell >= 0 else None
+    return cell
