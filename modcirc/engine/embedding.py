@@ -25,10 +25,10 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
 def _encoder() -> Any:
     from sentence_transformers import SentenceTransformer
 
-    from modcirc.engine.loading import _quiet
+    from modcirc.engine.loading import quiet
 
     try:
-        with _quiet():
+        with quiet():
             return SentenceTransformer(ENCODER, revision=_REVISION, device="cpu", trust_remote_code=False)
     except Exception as error:  # The Hub client's, safetensors' and the system's errors are all passed on.
         raise InputError(

@@ -59,7 +59,7 @@ def load(model: Model) -> Pretrained:
     try:
         if not model.is_local:
             hub_config(model.id, model.revision)
-        with _quiet():
+        with quiet():
             loaded: Any = AutoModelForCausalLM.from_pretrained(
                 model.id, dtype=torch.float32, output_loading_info=True, **options
             )
@@ -100,7 +100,7 @@ def _paired(model: Any, tokenizer: Any, name: str) -> Pretrained:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """No bar for reading weights. The Hub client's own bar for a download stays."""
     verbosity, hook = logging.get_verbosity(), logging.set_tqdm_hook(_no_bar)
     logging.set_verbosity_error()
