@@ -4,8 +4,9 @@ import hashlib
 import json
 import random
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from modcirc.claims.claim_form import task_name
@@ -63,16 +64,13 @@ def unseen(task: Task, found_on: str) -> tuple[Task, list[str]]:
 
 def task_files(task: Task, workspace: Workspace, reserved: Collection[str]) -> tuple[str, dict[Path, str]]:
     """A name after the task's file, and the files that are still to be written. Another task's name is never taken."""
-    splits = {"evaluation": task.pairs, "discovery": task.discovery}
-    table = "".join(_row(pair, name) for name, pairs in splits.items() for pair in pairs)
+    table = pair_rows(task)
     stem = re.sub(r"[^a-z0-9]+", "-", task_name(Path(task.name).stem)).strip("-")[:60] or "task"
     taken = named_files(workspace)
     content = hashlib.sha256(f"{task.metric} {task.bos} {table}".encode()).hexdigest()
     for name in (*[stem] * (stem not in reserved), f"{stem}-{content[:6]}", f"{stem}-{content[:32]}"):
-        stated = {"format": FORMAT, "metric": str(task.metric), "bos": task.bos, "join": "none"}
-        stated |= {"dataset": f"{name}.jsonl", "pairs": {"column": "split"}}
         folder = workspace.root / TASKS
-        files = {folder / f"{name}.jsonl": table, folder / f"{name}.yaml": dump_yaml(stated)}
+        files = {folder / f"{name}.jsonl": table, folder / f"{name}.yaml": saved_form(task, name, {})}
         there = {path for path in files if path.exists()}
         if (name not in taken or taken[name] in there) and all(
             path.read_bytes() == files[path].encode() for path in there
@@ -86,7 +84,19 @@ def save_task(files: dict[Path, str]) -> None:
         write_file(path, text, replace=False)
 
 
-def _row(pair: Pair, split: str) -> str:
+def saved_form(task: Task, name: str, about: Mapping[str, str]) -> str:
+    """The YAML file that reads `pair_rows` back."""
+    stated = {"format": FORMAT, **about, "metric": str(task.metric), "bos": task.bos, "join": "none"}
+    return dump_yaml(stated | {"dataset": f"{name}.jsonl", "pairs": {"column": "split"}})
+
+
+def pair_rows(task: Task, notes: Iterable[Mapping[str, str]] = ()) -> str:
+    """Both splits as JSON Lines. `notes` are further cells, for each pair in turn."""
+    pairs = [*((pair, "evaluation") for pair in task.pairs), *((pair, "discovery") for pair in task.discovery)]
+    return "".join(_row(*pair, note or {}) for pair, note in zip_longest(pairs, notes))
+
+
+def _row(pair: Pair, split: str, note: Mapping[str, str]) -> str:
     cells = {"clean": pair.clean, "corrupted": pair.corrupted, "correct": pair.correct, "incorrect": pair.incorrect}
-    more = {"group": pair.group, "template": pair.template and pair.template + 1, "split": split}
+    more = {"group": pair.group, "template": pair.template and pair.template + 1, "split": split, **note}
     return json.dumps(cells | {key: value for key, value in more.items() if value}, ensure_ascii=False) + "\n"
