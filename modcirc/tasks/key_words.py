@@ -30,7 +30,7 @@ _RANDOM_WORDS = """
     green yellow blue brown purple round flat narrow wide tall quiet early late wooden plain soft thick thin empty
     distant daily eastern upper inner usual spare square hollow gentle slowly often nearly twice again indoors seldom
 """
-_KEPT, _POOL = frozenset(_FUNCTION_WORDS.split()), _RANDOM_WORDS.split()
+_KEPT, _POOL = frozenset((_FUNCTION_WORDS + _FUNCTION_WORDS.replace("'", "’")).split()), _RANDOM_WORDS.split()
 
 
 def blacked_out(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
+from unicodedata import normalize
 
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.files.forms import as_list
@@ -125,5 +126,5 @@ def as_option(text: str, choices: Choices) -> str:
 
 
 def _text(column: str, cell: Any) -> str:
-    """On one line, with single spaces."""
-    return cell_text(column, " ".join(cell_text(column, cell).split()))
+    """On one line, with single spaces, and with one spelling of each accented letter."""
+    return cell_text(column, " ".join(normalize("NFC", cell_text(column, cell)).split()))

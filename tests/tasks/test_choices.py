@@ -72,9 +72,9 @@ def test_label_words_in_place_of_letters():
 
 
 def test_no_distractor_is_a_right_answer_in_another_spelling_or_another_row():
-    rows = [{"text": f"t{n}", "label": label} for n in range(20) for label in ("Red", " red ", "green")]
-    pairs = load(define([*rows, {"text": "u", "label": "blue"}], also=["RED", "pink"])).pairs
-    assert [options(pair) for pair in pairs[:-1]] == [("Red", {"blue", "pink"})] * 20
+    rows = [{"text": f"t{n}", "label": label} for n in range(20) for label in ("Ros\u00e9", " rose\u0301 ", "green")]
+    pairs = load(define([*rows, {"text": "u", "label": "blue"}], also=["ROSÉ", "pink"])).pairs
+    assert [options(pair) for pair in pairs[:-1]] == [("Rosé", {"blue", "pink"})] * 20
 
 
 def test_a_rows_own_options():
