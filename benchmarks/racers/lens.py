@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 import torch
-from common import jobs, report, tensors, timed, workload
+from common import device, jobs, report, tensors, timed, workload
 from transformer_lens import patching
 from transformer_lens.model_bridge import TransformerBridge
 from transformer_lens.tools.analysis.attribution_patching import EdgeAttributionConfig, attribution_patch
 
-model = TransformerBridge.boot_transformers(workload["model"], device="cpu", dtype=torch.float32).eval()
+model = TransformerBridge.boot_transformers(workload["model"], device=device, dtype=torch.float32).eval()
 
 
 def node_name(node, edges):

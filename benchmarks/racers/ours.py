@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from common import jobs, report, timed, workload
+from common import device, jobs, report, timed, workload
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from modcirc.claims.claim_form import Level
@@ -40,13 +40,14 @@ class Flops(TorchDispatchMode):
 
 def best_rate():
     """Of this machine's float32 matrix product, by the faster kernel, in operations a second."""
-    layer = torch.nn.Linear(768, 3072).requires_grad_(False)
-    layer, x, times = OneDnnLinear(layer) if onednn_is_faster() else layer, torch.randn(512, 768), []
+    layer, rows = torch.nn.Linear(768, 3072, device=device).requires_grad_(False), 512 if device == "cpu" else 32768
+    layer = OneDnnLinear(layer) if device == "cpu" and onednn_is_faster() else layer
+    x, times = torch.randn(rows, 768, device=device), []
     for _ in range(100):
         start = time.perf_counter()
-        layer(x)
+        layer(x)[0, 0].item()
         times.append(time.perf_counter() - start)
-    return 2 * 512 * 768 * 3072 / min(times)
+    return 2 * rows * 768 * 3072 / min(times)
 
 
 def run(job, pairs):
@@ -58,7 +59,7 @@ def run(job, pairs):
 
 def race(job):
     pairs, compared = workload["our_pairs"][job], workload["peer_pairs"][job]
-    scores = run(job, compared)  # This also warms up.
+    scores = run(job, compared or 1)  # This also warms up.
     result = timed(job, lambda: run(job, pairs), pairs)
     with Flops() as flops:
         if "default-kernel" not in jobs:
@@ -70,5 +71,5 @@ if "default-kernel" in jobs:
     torch.backends.mkldnn.enabled = False
 workspace = Workspace.at(Path(workload["table"]).parent)
 models, task = load_models(workspace), load_task(workload["table"], workspace)
-subject, rate = Subject(models.find(workload["model"]), models, "cpu"), best_rate()
+subject, rate = Subject(models.find(workload["model"]), models, device), best_rate()
 report(race(job) | {"rate": rate} for job in jobs if job in JOBS)

@@ -11,7 +11,7 @@ from modcirc.conventions import DEFAULT_MODEL
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.progress import Progress, StandardError
-from modcirc.measurements.subject import Subject
+from modcirc.measurements.subject import Dtype, Subject
 from modcirc.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
@@ -26,6 +26,9 @@ class Options(TypedDict, total=False):
     """For a loaded model, if it cannot be found from the model's name."""
     revision: str | None
     device: str | None
+    """By default CUDA if there is any, or wherever a loaded model is."""
+    dtype: str | None
+    """float32, the default, or bfloat16."""
     batch_size: int | None
     """Pairs or texts in one batch. By default batches are sized by their tokens."""
     seed: int
@@ -57,17 +60,19 @@ def lab_for(claimed: Model | None, models: Models, options: Options) -> Lab:
     """A lab on the model that the claims are about. Another model is refused, even if it has the same shape."""
     given, revision, device = options.get("model"), options.get("revision"), options.get("device")
     seed, batch_size = options.get("seed", 0), options.get("batch_size")
+    dtype = Dtype.parse(str(options.get("dtype") or Dtype.FLOAT32).removeprefix("torch."), "dtype")
     if seed < 0 or (batch_size is not None and batch_size < 1):
         raise InputError("The seed cannot be negative, and the batch size must be at least 1. Correct the option.")
     if options.get("fresh") and options.get("stored_only"):
         raise InputError("--fresh computes everything and --stored-only nothing. Use one of the two.")
     if given is not None and not isinstance(given, str | os.PathLike):
-        subject = Subject.loaded(given, options.get("tokenizer"), models, device)
+        subject = Subject.loaded(given, options.get("tokenizer"), models, device, dtype)
     elif claimed and not given and not revision:
-        subject = Subject(claimed, models, device)
+        subject = Subject(claimed, models, device, dtype)
     else:
         model = find_model(given or (claimed.id if claimed else DEFAULT_MODEL), models, revision)
-        subject = Subject(claimed if claimed and not revision and model.id == claimed.id else model, models, device)
+        model = claimed if claimed and not revision and model.id == claimed.id else model
+        subject = Subject(model, models, device, dtype)
     if claimed and not subject.has_the_weights_of(claimed):
         raise InputError(
             f"The claims are about {_named(claimed)}, but the model given is {_named(subject.model)}, whose weights "

@@ -54,7 +54,13 @@ PlainFormatOption = Annotated[PlainFormat, Option("--format", case_sensitive=Fal
 MetricOption = Annotated[
     str | None, Option(help="logit-difference, probability-difference, kl or logit. By default the task's.")
 ]
-DeviceOption = Annotated[str | None, Option(help="Such as cpu or cuda.", rich_help_panel=_MODEL_PANEL)]
+DeviceOption = Annotated[
+    str | None,
+    Option(
+        help="cpu, cuda (as many cards as needed) or cuda:1. By default cuda, if there is any.",
+        rich_help_panel=_MODEL_PANEL,
+    ),
+]
 FreshOption = Annotated[bool, Option("--fresh", help="Compute every measurement again.", rich_help_panel=_MODEL_PANEL)]
 BatchSizeOption = Annotated[
     int | None, Option(min=1, help="Pairs at once. It changes no result.", rich_help_panel=_MODEL_PANEL)
@@ -71,6 +77,10 @@ def _model_options(
         str | None, Option(help="A commit or branch of the model.", rich_help_panel=_MODEL_PANEL)
     ] = None,
     device: DeviceOption = None,
+    dtype: Annotated[
+        str | None,
+        Option(help="float32, or bfloat16: half the memory, faster, and less exact.", rich_help_panel=_MODEL_PANEL),
+    ] = None,
     batch_size: BatchSizeOption = None,
     seed: Annotated[int, Option(min=0, help="For the bootstrap and random sets.", rich_help_panel=_MODEL_PANEL)] = 0,
     fresh: FreshOption = False,

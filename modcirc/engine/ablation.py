@@ -16,6 +16,7 @@ from modcirc.claims.components import Component, head, mlp
 from modcirc.engine.batches import text_batches
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import Ids
 
@@ -35,9 +36,10 @@ class Moments:
     """[layers, blocks], summed over the width too."""
 
     def add(self, layer: int, blocks: Tensor, stream: Tensor) -> None:
-        values = stream[0].cpu().double()
-        torch.from_numpy(self.sums[layer]).index_add_(0, blocks, values)
-        torch.from_numpy(self.squares[layer]).index_add_(0, blocks, values.square().sum(-1))
+        values, (held, places) = for_summing(stream[0]), blocks.unique(return_inverse=True)
+        for totals, terms in ((self.sums, values), (self.squares, values.square().sum(-1))):
+            sums = terms.new_zeros(len(held), *terms.shape[1:]).index_add_(0, places.to(terms.device), terms)
+            totals[layer, held.numpy()] += sums.cpu().numpy()
 
 
 class _MeanAblation(Edit):
@@ -81,7 +83,7 @@ def mean_ablate(
     totals: list[Tensor | float] = [0.0] * (2 * network.layers)
     for frame, stream, blocks in batches():
         network.run(frame, stream, intact := Recording())
-        totals = [total + output[0].cpu().double().sum(0) for total, output in zip(totals, intact.outputs, strict=True)]
+        totals = [total + for_summing(output[0]).sum(0) for total, output in zip(totals, intact.outputs, strict=True)]
         for layer, after in enumerate(intact.streams):
             moments[0].add(layer, blocks, after)
         advance(len(blocks) * share)

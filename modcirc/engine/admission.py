@@ -1,7 +1,7 @@
 """Turns a loaded model into a `Network`, if the engine reproduces it. The loaded model is left as it was."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -9,11 +9,16 @@ from torch import Tensor, nn
 
 from modcirc.conventions import MAX_PROMPT_TOKENS
 from modcirc.engine.batches import probe_batch, probes
-from modcirc.engine.loading import Pretrained
+from modcirc.engine.loading import Pretrained, does_not_fit
 from modcirc.engine.network import Network, agrees
+from modcirc.engine.placement import checked_device, connect, devices_of
+from modcirc.engine.precision import MATRICES, Bfloat16Linear, strict_arithmetic, unrounded
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import Tokenizer
 from modcirc.errors import InputError
+
+# What torch.compile and accelerate leave on a module. Each leads back to the original.
+_ATTACHED = ("forward", "_compiled_call_impl", "_old_forward", "_hf_hook", "to", "cuda")
 
 
 @dataclass(frozen=True)
@@ -22,62 +27,82 @@ class Engine:
     tokenizer: Tokenizer
 
 
-def admit(pretrained: Pretrained, name: str, device: str | None) -> Engine:
-    place = _device(device) if device else pretrained.model.device
-    architecture = type(pretrained.model).__name__
-    with torch.inference_mode(False), torch.no_grad():
-        model = _twin(pretrained.model, copy.deepcopy(pretrained.model.config), place, {})
-        try:
+def admit(pretrained: Pretrained, name: str, device: str | None, dtype: str = "float32") -> Engine:
+    """With no `device` the weights stay where they are, as they do on any cards if it is `cuda`."""
+    given = pretrained.model
+    stays = not device or (device == "cuda" and all(place.type == "cuda" for place in devices_of(given)))
+    place = checked_device(device) if device and not stays else None
+    try:
+        with torch.inference_mode(False), torch.no_grad():
+            twins = _Twins(copy.deepcopy(given.config), place, getattr(torch, dtype), given.get_output_embeddings())
+            network = _checked(twins.of(given), f"{name} ({type(given).__name__})")
+    except torch.OutOfMemoryError:
+        raise does_not_fit(name) from None
+    context = getattr(given.config, "max_position_embeddings", None) or MAX_PROMPT_TOKENS
+    return Engine(network, Tokenizer(pretrained.tokenizer, context))
+
+
+def _checked(model: Any, name: str) -> Network:
+    home = model.get_input_embeddings().weight.device
+    connect(model, home)
+    try:
+        with strict_arithmetic(home), unrounded(model):
             model.config._attn_implementation = "eager"
             expected = [
-                model(torch.tensor([p.clean], device=place), use_cache=False).logits[0, -1]
+                model(torch.tensor([p.clean], device=home), use_cache=False).logits[0, -1]
                 for p in probes(model.config.vocab_size)
             ]
             network = Network(model)
             fault = _disagreement(network, torch.stack(expected))
-        except (AttributeError, KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
-            fault = f"its blocks could not be driven ({type(error).__name__}: {str(error)[:120]})"
+    except torch.OutOfMemoryError:
+        raise
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
+        fault = f"its blocks could not be driven ({type(error).__name__}: {str(error)[:120]})"
     if fault:
-        raise InputError(
-            f"{name} ({architecture}) is not supported: {fault}. docs/engine.md lists the models that are."
-        )
-    context = getattr(model.config, "max_position_embeddings", None) or MAX_PROMPT_TOKENS
-    return Engine(network, Tokenizer(pretrained.tokenizer, context))
+        raise InputError(f"{name} is not supported: {fault}. docs/engine.md lists the models that are.")
+    return network
 
 
-def _device(name: str) -> torch.device:
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, NotImplementedError, ImportError):
-        raise InputError(f"There is no device {name} here. Use --device cpu, or leave the option out.") from None
-    return torch.device(name)
+@dataclass
+class _Twins:
+    """The same modules, frozen, in evaluation mode and with no hooks. Weights that need no change are shared."""
 
+    config: Any
+    device: torch.device | None
+    dtype: torch.dtype
+    unembedding: nn.Module
+    made: dict[int, Tensor] = field(default_factory=dict)
 
-def _twin(module: Any, config: Any, device: torch.device, made: dict[int, Any]) -> Any:
-    """The same modules, frozen, in evaluation mode and with no hooks. Float32 weights are shared, not copied."""
+    def of(self, module: Any) -> Any:
+        is_narrow = self.dtype is torch.bfloat16 and type(module) in MATRICES and module is not self.unembedding
+        twin = object.__new__(type(module))
+        state = {key: value for key, value in vars(module).items() if key not in _ATTACHED}
+        vars(twin).update(state | vars(nn.Module()) | ({"config": self.config} if "config" in state else {}))
+        twin.training = False
+        twin._parameters = {
+            name: self._tensor(tensor, is_narrow and name == "weight") for name, tensor in module._parameters.items()
+        }
+        twin._buffers = {name: self._tensor(tensor, False) for name, tensor in module._buffers.items()}
+        twin._modules = {name: child if child is None else self.of(child) for name, child in module._modules.items()}
+        return Bfloat16Linear(twin) if is_narrow else twin
 
-    def moved(tensor: Tensor | None) -> Any:
-        if tensor is not None and id(tensor) not in made:
-            data = tensor.detach().to(device, torch.float32 if tensor.is_floating_point() else None)
+    def _tensor(self, tensor: Tensor | None, is_narrow: bool) -> Tensor | None:
+        if tensor is not None and id(tensor) not in self.made:
+            is_weight = isinstance(tensor, nn.Parameter)
+            # Every weight is rounded, so that it makes no difference in which type the model was loaded.
+            data = tensor.detach().to(self.device, self.dtype if is_weight and tensor.is_floating_point() else None)
+            data = data.float() if data.is_floating_point() and not is_narrow else data
             data = data.clone() if data.is_inference() else data
-            made[id(tensor)] = nn.Parameter(data, requires_grad=False) if isinstance(tensor, nn.Parameter) else data
-        return made.get(id(tensor))
-
-    twin = object.__new__(type(module))
-    state = {key: value for key, value in vars(module).items() if key not in ("forward", "_compiled_call_impl")}
-    vars(twin).update(state | vars(nn.Module()) | ({"config": config} if "config" in state else {}), training=False)
-    twin._parameters = {name: moved(tensor) for name, tensor in module._parameters.items()}
-    twin._buffers = {name: moved(tensor) for name, tensor in module._buffers.items()}
-    twin._modules = {
-        name: child if child is None else _twin(child, config, device, made) for name, child in module._modules.items()
-    }
-    return twin
+            self.made[id(tensor)] = nn.Parameter(data, requires_grad=False) if is_weight else data
+        return self.made.get(id(tensor))
 
 
 def _disagreement(network: Network, expected: Tensor) -> str | None:
     batch, recording, attention = probe_batch(network), Recording(), list[Tensor]()
     added = [layer.attention_norm or layer.output for layer in network.parts]
-    hooks = [module.register_forward_hook(lambda *call: attention.append(call[2])) for module in added]
+    hooks = [
+        module.register_forward_hook(lambda *call: attention.append(call[2].to(network.device))) for module in added
+    ]
     last = network.run(batch.frame, batch.clean, recording)
     for hook in hooks:
         hook.remove()

@@ -16,6 +16,8 @@ from modcirc.engine.wiring import Wiring
 
 # Each source's output is as wide as the residual stream. For this many tokens they all stay in the processor's cache.
 _TOKENS_AT_ONCE = 48
+# An accelerator wants few and large products instead.
+_VALUES_AT_ONCE = 2**28
 
 
 class ComponentTotals:
@@ -89,23 +91,23 @@ class EdgeTotals(ComponentTotals):
         network = self.batch.network
         sources, targets = 1 + network.layers * (network.heads + 1), network.layers * (3 * network.heads + 1) + 1
         scores = self.batch.clean.new_zeros(self.batch.size, targets, sources)
-        for at in range(0, len(self.batch.owner), _TOKENS_AT_ONCE):
-            self._contract_tokens(slice(at, at + _TOKENS_AT_ONCE), clean.outputs, corrupted.outputs, scores)
+        step = _TOKENS_AT_ONCE if scores.is_cpu else max(1, _VALUES_AT_ONCE // (sources * network.width))
+        for at in range(0, len(self.batch.owner), step):
+            self._contract_tokens(slice(at, at + step), clean.outputs, corrupted.outputs, scores)
         return scores
 
     def _contract_tokens(self, tokens: slice, clean: list[Tensor], corrupted: list[Tensor], scores: Tensor) -> None:
         batch, layers, heads = self.batch, self.batch.network.layers, self.batch.network.heads
         owners = batch.owner[tokens].tolist()
-        spans, start = [], 0
-        for pair, run in groupby(owners):
-            spans.append((pair, slice(start, start := start + len(list(run)))))
+        spans = _spans(owners, together=not scores.is_cpu)
         changes = scores.new_empty(scores.shape[2], len(owners), batch.network.width)
         changes[0] = (batch.clean - batch.corrupted)[0, tokens]
 
         def score(first_target: int, gradients: Tensor, sources: int) -> None:
-            for pair, span in spans:
-                block = scores[pair, first_target : first_target + len(gradients), :sources]
-                block += gradients[:, span].flatten(1) @ changes[:sources, span].flatten(1).T
+            for pairs, span in spans:
+                block = scores[pairs, first_target : first_target + len(gradients), :sources]
+                a, b = (x[:, span].reshape(len(x), len(block), -1) for x in (gradients, changes[:sources]))
+                block += a.transpose(0, 1) @ b.permute(1, 2, 0) if len(block) > 1 else a[:, 0] @ b[:, 0].T
 
         for layer, wiring in enumerate(self.wirings):
             first = 1 + layer * (heads + 1)
@@ -118,6 +120,16 @@ class EdgeTotals(ComponentTotals):
             score(layer * (3 * heads + 1), gradients, first)
             score(layer * (3 * heads + 1) + 3 * heads, self.gradients[layers + layer][:, tokens], first + heads)
         score(scores.shape[1] - 1, self.gradients[-1][:, tokens], scores.shape[2])
+
+
+def _spans(owners: list[int], together: bool) -> list[tuple[slice, slice]]:
+    """Pairs and their tokens: one pair at a time or, `together`, all neighbours of equal length."""
+    lengths = [(pair, len(list(run))) for pair, run in groupby(owners)]
+    spans, start = [], 0
+    for _, run in groupby(lengths, key=lambda item: item[1] if together else item[0]):
+        pairs, counts = zip(*run, strict=True)
+        spans.append((slice(pairs[0], pairs[-1] + 1), slice(start, start := start + sum(counts))))
+    return spans
 
 
 def attribute(batch: Batch, totals: ComponentTotals, integrated: bool) -> dict[str, Tensor]:

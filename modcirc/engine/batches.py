@@ -13,10 +13,13 @@ from modcirc.engine.packing import Memory, Packer
 from modcirc.engine.tokens import Ids, TokenPair
 from modcirc.tasks.task import Metric
 
+# So many shared tokens, kept as keys and values, take about the memory of one live token.
+_SHARED_PER_LIVE = 6
+
 
 def token_budget(network: Network) -> int:
-    """Live tokens in one run: enough to keep the processor's matrix products at full rate."""
-    return 448 if network.device.type == "cpu" else 4096
+    """Live tokens in one run."""
+    return network.budget.tokens
 
 
 def split(sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator[list[int]]:
@@ -34,6 +37,13 @@ def split(sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator
         if held >= target or index == order[-1]:
             yield batch
             batch, held = [], 0
+
+
+def _planned(network: Network, sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator[list[int]]:
+    """A batch size that was asked for gives way once memory has run out."""
+    for chosen in split(sizes, max(budget, 1), None if network.budget.is_shrunk else batch_size):
+        network.budget.is_least = len(chosen) == 1 and token_budget(network) < 2 * sizes[chosen[0]]
+        yield chosen
 
 
 def run_prefixes(network: Network, prefixes: Sequence[Ids]) -> tuple[Packer, list[list[int]], Memory]:
@@ -148,8 +158,9 @@ def batches_of(
     network: Network, pairs: Sequence[TokenPair], metric: Metric, batch_size: int | None, budget: int | None = None
 ) -> Iterator[tuple[list[int], Batch]]:
     """Each batch with the indices of its pairs."""
-    sizes = [len(pair.clean) - pair.shared for pair in pairs]
-    for chosen in split(sizes, budget or token_budget(network), batch_size):
+    is_tight = network.device.type != "cpu"
+    sizes = [len(pair.clean) - pair.shared + is_tight * pair.shared // _SHARED_PER_LIVE for pair in pairs]
+    for chosen in _planned(network, sizes, budget or token_budget(network), batch_size):
         yield chosen, Batch(network, [pairs[index] for index in chosen], metric)
 
 
@@ -157,7 +168,7 @@ def text_batches(
     network: Network, texts: Sequence[Ids], batch_size: int | None
 ) -> Iterator[tuple[list[int], Frame, Tensor]]:
     """Each batch's indices, frame and embeddings. A text's first token is run as a prefix, so no edit sees it."""
-    for chosen in split([len(text) - 1 for text in texts], token_budget(network), batch_size):
+    for chosen in _planned(network, [len(text) - 1 for text in texts], token_budget(network), batch_size):
         packer, prefixes, memory = run_prefixes(network, [texts[n][:1] for n in chosen])
         for n, prefix in zip(chosen, prefixes, strict=True):
             packer.extend(prefix, len(texts[n]) - 1)

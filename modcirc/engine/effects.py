@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import Space
 from modcirc.conventions import GATE_IG_POINTS
 from modcirc.engine.attribution import attribute
@@ -18,6 +19,7 @@ from modcirc.engine.gating import ComponentGates
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.levels import ComponentLevel, level_of
 from modcirc.engine.network import Edit, Network
+from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import TokenPair
 from modcirc.tasks.task import Metric
@@ -28,13 +30,19 @@ Scores = dict[str, Tensor]
 def measure_effects(
     network: Network, pairs: Sequence[TokenPair], metric: Metric, method: str, space: Space, batch_size: int | None
 ) -> dict[str, NDArray[np.float32]]:
-    """One row for each pair, in their order."""
-    level = level_of(network, space)
+    """One row for each pair, in their order. Edges and neurons have `sums` of the effects and of their squares."""
+    level, found, sums = level_of(network, space), [], np.zeros((2, len(space)))
     with torch.inference_mode(False), torch.no_grad():
-        found = [
-            (chosen, METHODS[method](batch, level)) for chosen, batch in batches_of(network, pairs, metric, batch_size)
-        ]
-    return {name: in_order([(chosen, scores[name]) for chosen, scores in found]) for name in found[0][1]}
+        for chosen, batch in batches_of(network, pairs, metric, batch_size):
+            found.append((chosen, scores := METHODS[method](batch, level)))
+            if space.level is not Level.COMPONENT:
+                sums += _powers_summed(scores.pop("effects"))
+    arrays = {name: in_order([(chosen, scores[name]) for chosen, scores in found]) for name in found[0][1]}
+    return arrays if "effects" in arrays else arrays | {"sums": sums.astype(np.float32)}
+
+
+def _powers_summed(effects: Tensor) -> NDArray[np.float64]:
+    return torch.stack([for_summing(values).sum(0) for values in (effects, effects.square())]).cpu().numpy()
 
 
 def _attribution(integrated: bool) -> Callable[[Batch, ComponentLevel], Scores]:

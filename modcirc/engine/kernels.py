@@ -10,16 +10,18 @@ from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
+from modcirc.engine.precision import MATRICES
+
 _MOST_BYTES_PACKED = 2 * 2**30
 
 
-def speed_up(model: nn.Module, device: torch.device) -> None:
-    onednn = device.type == "cpu" and onednn_is_faster()
+def speed_up(model: nn.Module) -> None:
+    onednn = all(parameter.is_cpu for parameter in model.parameters()) and onednn_is_faster()
     for parent in list(model.modules()):
         for name, child in parent.named_children():
             if type(child) is NewGELUActivation:
                 setattr(parent, name, nn.GELU(approximate="tanh"))
-            elif onednn and type(child) in (nn.Linear, Conv1D):
+            elif onednn and type(child) in MATRICES:
                 setattr(parent, name, OneDnnLinear(child))
 
 
@@ -32,9 +34,9 @@ def pack_weights(blocks: nn.Module) -> None:
 
 
 def weight_of(layer: Any) -> Tensor:
-    """[outputs, inputs]"""
+    """[outputs, inputs], in float32."""
     weight: Tensor = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
-    return weight
+    return weight.float()
 
 
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

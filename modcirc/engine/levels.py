@@ -12,6 +12,7 @@ from modcirc.engine.attribution import ComponentTotals, EdgeTotals, NeuronTotals
 from modcirc.engine.batches import Batch, probe_batch
 from modcirc.engine.gating import ComponentGates, EdgeGates, NeuronGates
 from modcirc.engine.network import Edit, Network, agrees
+from modcirc.engine.precision import unrounded
 from modcirc.engine.recording import EdgeRecording, NeuronRecording, Recording
 from modcirc.engine.wiring import Wiring
 from modcirc.errors import InputError
@@ -72,6 +73,8 @@ class EdgeLevel(ComponentLevel):
             everything = np.ones(len(space), bool)
             kept = self.gated(batch, (batch.corrupted, corrupted), batch.clean.new_ones(1, len(space)), everything)
             is_sound = agrees(*(batch.read(batch.clean, edit) for edit in (kept, Edit())))
+        except torch.OutOfMemoryError:
+            raise
         except (AttributeError, IndexError, RuntimeError, TypeError):
             is_sound = False
         if not is_sound:
@@ -111,7 +114,7 @@ _LEVELS = {Level.COMPONENT: ComponentLevel, Level.NEURON: NeuronLevel, Level.EDG
 
 def level_of(network: Network, space: Space) -> ComponentLevel:
     if space.level not in network.levels:
-        with torch.inference_mode(False), torch.no_grad():
+        with torch.inference_mode(False), torch.no_grad(), unrounded(network.blocks):
             network.levels[space.level] = _LEVELS[space.level](network, space)
     level: ComponentLevel = network.levels[space.level]
     return level

@@ -4,15 +4,19 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.hooks import remove_hook_from_submodules  # type: ignore[import-untyped]
+from safetensors import SafetensorError, safe_open
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging
 
 from modcirc.claims.models import Fingerprint, Model, hub_config
+from modcirc.engine.placement import device_map, devices_of
 from modcirc.errors import InputError
 
 # Keys of a configuration that do not change what a model in evaluation mode computes.
@@ -39,7 +43,7 @@ class Pretrained:
         weights = hashlib.sha256()
         for name, parameter in self.model.named_parameters():
             weights.update(f"{name}{list(parameter.shape)}".encode())
-            weights.update(parameter.detach().float().cpu().contiguous().numpy())
+            weights.update(parameter.detach().cpu().float().contiguous().numpy())
         config = {key: value for key, value in self.model.config.to_dict().items() if not key.startswith(_INCIDENTAL)}
         backend = getattr(self.tokenizer, "backend_tokenizer", None)
         rules = json.loads(backend.to_str()) if backend else {"model": self.tokenizer.get_vocab()}
@@ -48,7 +52,8 @@ class Pretrained:
         return Fingerprint(weights=weights.hexdigest(), settings=hashlib.sha256(settings.encode()).hexdigest())
 
 
-def load(model: Model) -> Pretrained:
+def load(model: Model, device: str | None, dtype: str) -> Pretrained:
+    """The weights go straight to their devices."""
     if model.unavailable:
         raise InputError(f"{model.id} cannot be run: {model.unavailable}")
     if model.is_loaded:
@@ -56,14 +61,15 @@ def load(model: Model) -> Pretrained:
     # Given old weights, transformers would otherwise ask a service on the Hub to convert them.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     options: dict[str, Any] = {"revision": model.revision, "trust_remote_code": False}
+    placing = {"dtype": getattr(torch, dtype), **device_map(device)}
     try:
         if not model.is_local:
             hub_config(model.id, model.revision)
         with quiet():
-            loaded: Any = AutoModelForCausalLM.from_pretrained(
-                model.id, dtype=torch.float32, output_loading_info=True, **options
-            )
+            loaded: Any = AutoModelForCausalLM.from_pretrained(model.id, output_loading_info=True, **placing, **options)
             tokenizer = AutoTokenizer.from_pretrained(model.id, **options)
+    except torch.OutOfMemoryError:
+        raise does_not_fit(model.name) from None
     except Exception as error:  # transformers passes on the Hub client's, safetensors' and the system's errors.
         cause = str(error).strip().splitlines()[0].rstrip(".") if str(error).strip() else type(error).__name__
         remedy = (
@@ -77,13 +83,36 @@ def load(model: Model) -> Pretrained:
     weights, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"{model.id} lacks weights, such as {missing[0]}. Save the whole model, with its head.")
+    # accelerate would bring the weights that fit on no card to one for every run. Here they work where they are.
+    remove_hook_from_submodules(weights)
+    if torch.device("meta") in devices_of(weights):
+        raise does_not_fit(model.name)
     return _paired(weights, tokenizer, model.id)
+
+
+def does_not_fit(name: str) -> InputError:
+    return InputError(
+        f"{name} does not fit in memory. Use --dtype bfloat16, or give it by name and leave --device out, "
+        "so that it spreads over all cards and the main memory."
+    )
+
+
+def lossless_dtype(model: Model) -> str:
+    """bfloat16 for a folder that holds nothing else, which halves the memory that its fingerprint takes."""
+    stored = set[str]()
+    with suppress(OSError, SafetensorError):  # Loading names the fault.
+        for path in Path(model.id).glob("*.safetensors") if model.is_local else []:
+            with safe_open(path, "pt") as file:
+                stored |= {file.get_slice(name).get_dtype() for name in file.keys()}  # noqa: SIM118
+    return "bfloat16" if stored == {"BF16"} else "float32"
 
 
 def adopt(model: Any, tokenizer: Any) -> Pretrained:
     """A model that the caller loaded. Without a tokenizer, that of the place that it was loaded from."""
     if not isinstance(model, PreTrainedModel) or model.get_output_embeddings() is None:
         raise InputError(f"A {type(model).__name__} cannot be used. Pass a model from AutoModelForCausalLM, or a name.")
+    if torch.device("meta") in devices_of(model):
+        raise InputError("Some of the model's weights are offloaded, so they cannot be read. Pass its name or folder.")
     if tokenizer is None:
         try:
             tokenizer = AutoTokenizer.from_pretrained(model.name_or_path, trust_remote_code=False)

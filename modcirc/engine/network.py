@@ -15,8 +15,10 @@ from torch import Tensor, nn
 from transformer_lens.factories.architecture_adapter_factory import ArchitectureAdapterFactory
 from transformer_lens.model_bridge.sources import build_bridge_config_from_hf
 
+from modcirc.engine.budget import Budget
 from modcirc.engine.kernels import speed_up
 from modcirc.engine.packing import ATTENTION, Memory, Packer, Packing
+from modcirc.engine.placement import Relay, call_on, devices_of
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]
 
@@ -61,7 +63,10 @@ class Edit:
 
 @dataclass(frozen=True)
 class Layer:
-    """Some of a block's modules. Each has `forward_alone`, which no edit reaches. None where the block has none."""
+    """Some of a block's modules. Each has `forward_alone`, which no edit reaches. None where the block has none.
+
+    `forward_alone` takes and gives tensors on the network's device, wherever the weights are.
+    """
 
     norm: Any
     inputs: list[Any]
@@ -88,26 +93,35 @@ class Network:
     """Takes over `model`, which must be a private copy. One run at a time."""
 
     def __init__(self, model: Any) -> None:
-        self.device: torch.device = model.device
+        self.device: torch.device = model.get_input_embeddings().weight.device
+        """Where batches are made and edits work. Some blocks may be on other `devices`."""
+        self.devices = devices_of(model)
         self.heads: int = model.config.num_attention_heads
         self.vocabulary: int = model.config.vocab_size
         self.width: int = model.config.hidden_size
         self._base, self._cap = model.base_model, getattr(model.config, "final_logit_softcapping", None)
         config = build_bridge_config_from_hf(model.config, type(model).__name__, "", torch.float32)
         names = ArchitectureAdapterFactory.select_architecture_adapter(config).component_mapping
-        speed_up(model, self.device)
+        self._hidden_units: int = getattr(model.config, "intermediate_size", None) or 4 * self.width
+        speed_up(model)
         model.config._attn_implementation = ATTENTION
         self._norm, self._unembed = model.get_submodule(names["ln_final"].name), model.get_output_embeddings()
         self.parts: list[Layer] = []
         self.levels: dict[str, Any] = {}
         """What `levels.level_of` has prepared."""
         self.blocks: nn.ModuleList = model.get_submodule(names["blocks"].name)
+        self._places = [next(block.parameters()).device for block in self.blocks]
         self._forwards = [
             self._instrument(layer, block, names["blocks"].submodules) for layer, block in enumerate(self.blocks)
         ]
         self.layers = len(self._forwards)
-        self._edit, self._calls = Edit(), list[Call]()
+        self.budget = self.affordable()
+        self._edit: Edit | Relay = Edit()
+        self._calls: list[Call] = []
         self._read: Tensor | None = None
+
+    def affordable(self) -> Budget:
+        return Budget.of(self.devices, self.layers, self.width, self._hidden_units)
 
     def embed(self, frame: Frame, tokens: Tensor) -> Tensor:
         """The residual stream before the first layer, as [1, tokens, width]."""
@@ -120,9 +134,10 @@ class Network:
 
     def run(self, frame: Frame, stream: Tensor, edit: Edit, start: int = 0, remember: Memory | None = None) -> Tensor:
         """The residual stream after the last layer, given that before layer `start`."""
-        self._edit = edit
+        self.budget.largest_run = max(self.budget.largest_run, stream.shape[0] * stream.shape[1])
         try:
             for layer in range(start, self.layers):
+                self._edit = self._reaching(layer, edit)
                 self._read = frame.read if layer == self.layers - 1 and not edit.sees_neurons else None
                 args, kwargs = frame.calls[layer]
                 attend = partial(_attend, frame, layer, remember)
@@ -138,8 +153,9 @@ class Network:
         if tokens is None:
             logits: Tensor = self._unembed(normed)
         else:
-            logits = (normed * self._unembed.weight[tokens]).sum(-1)
-            logits = logits if self._unembed.bias is None else logits + self._unembed.bias[tokens]
+            weight, bias = self._unembed.weight, self._unembed.bias
+            logits = (normed * weight[tokens.to(weight.device)].to(normed)).sum(-1)
+            logits = logits if bias is None else logits + bias[tokens.to(bias.device)].to(normed)
         return torch.tanh(logits / self._cap) * self._cap if self._cap else logits
 
     def attention_inputs(self, edit: Edit) -> Tensor:
@@ -153,12 +169,15 @@ class Network:
             seen.append(torch.stack([q, k, v])[:, 0, 0])
             return q
 
-        self._edit, self._read = edit, None
+        self._edit, self._read = self._reaching(0, edit), None
         try:
             self._forwards[0](stream, *args, **kwargs, modcirc_attend=note)
         finally:
             self._edit = Edit()
-        return seen[0]
+        return seen[0].to(self.device)
+
+    def _reaching(self, layer: int, edit: Edit) -> Edit | Relay:
+        return edit if self._places[layer] == self.device else Relay(edit, Edit, self.device, self._places[layer])
 
     def _instrument(self, layer: int, block: nn.Module, names: dict[str, Any]) -> Callable[..., Tensor]:
         def find(*path: str) -> Any:
@@ -173,7 +192,7 @@ class Network:
         inputs = [fused] if fused else [module for part in "qkv" if (module := find("attn", part))]
         self.parts.append(parts := Layer(find("ln1"), inputs, find("attn", "o"), find("ln1_post")))
         for module in filter(None, [parts.norm, *inputs, parts.output, parts.attention_norm]):
-            module.forward_alone = module.forward
+            module.forward_alone = partial(call_on, self._places[layer], self.device, module.forward)
 
         def attend(forward: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
             known = self._edit.known_heads(layer)
@@ -208,8 +227,8 @@ class Network:
     def _where_read(self, forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
         if self._read is None:
             return forward(x)
-        read = forward(x.index_select(1, self._read))
-        return read.new_zeros(*x.shape[:2], read.shape[-1]).index_copy(1, self._read, read)
+        read = forward(x.index_select(1, tokens := self._read.to(x.device)))
+        return read.new_zeros(*x.shape[:2], read.shape[-1]).index_copy(1, tokens, read)
 
 
 def _wrap(module: Any, around: Callable[..., Any]) -> Callable[..., Any]:
@@ -225,7 +244,7 @@ def _attend(
         remember.append((k, v))
     if frame.memory:
         k, v = (_after(old, new) for old, new in zip(frame.memory[layer], (k, v), strict=True))
-    return frame.packing.attend(q, k, v, *options)
+    return frame.packing.on(q.device).attend(q, k, v, *options)
 
 
 def _after(old: Tensor, new: Tensor) -> Tensor:

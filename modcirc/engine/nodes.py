@@ -14,6 +14,7 @@ from modcirc.engine.attribution import ComponentTotals, attribute
 from modcirc.engine.batches import Batch, batches_of, in_order, probe_batch, text_batches
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.network import Edit, Network
+from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import Ids, TokenPair
 from modcirc.errors import InputError
@@ -84,8 +85,8 @@ def score_nodes(
     sums, metrics = np.zeros((3, len(nodes))), []
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
         scores = attribute(batch, _Totals(batch), integrated=True)
-        effects = scores["effects"].cpu().double()
-        sums += torch.stack([effects, effects.abs(), effects.square()]).sum(1).numpy()
+        effects = for_summing(scores.pop("effects"))
+        sums += torch.stack([effects.sum(0), effects.abs().sum(0), effects.square().sum(0)]).cpu().numpy()
         metrics.append((chosen, torch.stack([scores["clean"], scores["corrupted"]], dim=1)))
         advance(len(chosen) / len(pairs))
     return {"means": (sums / len(pairs)).astype(np.float32), "metrics": in_order(metrics)}

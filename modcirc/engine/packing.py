@@ -70,6 +70,13 @@ class Packing:
     queries: Tensor
     unpad: Tensor
     _masks: dict[int | None, Tensor] = field(default_factory=dict)
+    _copies: dict[torch.device, "Packing"] = field(default_factory=dict)
+
+    def on(self, device: torch.device) -> "Packing":
+        if device != self.keys.device and device not in self._copies:
+            to = partial(torch.as_tensor, device=device)
+            self._copies[device] = Packing(to(self.positions), to(self.keys), to(self.queries), to(self.unpad))
+        return self._copies.get(device, self)
 
     def mask(self, window: int | None) -> Tensor:
         """Additive, as [rows, 1, queries, keys]. A key's place in its row is its position, so padding lies ahead."""

@@ -48,11 +48,11 @@ class Wiring:
         self._order = None if fused_columns is None else fused_columns[..., 0].flatten() // fused_columns.shape[-1]
         if self._order is not None and bool((self._order.diff() == 1).all()):
             self._order = None
-        self.writes = weight_of(layer.output).T.unflatten(0, (network.heads, -1)).contiguous()
+        self.writes = weight_of(layer.output).to(network.device).T.unflatten(0, (network.heads, -1)).contiguous()
         self._head_width = self.writes.shape[1]
         self.norm = Norm.of(layer.norm, network.width, network.device)
         self._after = layer.attention_norm and Norm.of(layer.attention_norm, network.width, network.device)
-        weights = self.to_inputs([self.ungrouped(weight_of(module).T[None]) for module in layer.inputs])
+        weights = self.to_inputs([self.ungrouped(weight_of(m).to(network.device).T[None]) for m in layer.inputs])
         reads = weights * self.norm.gain[:, None]
         self.reads = (reads - reads.mean(1, keepdim=True) if self.norm.centres else reads).contiguous()
         """[3 × heads, width, head width]"""

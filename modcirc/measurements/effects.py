@@ -36,6 +36,8 @@ _VERSIONS = {
     Method.GATE_IG: [1, GATE_IG_POINTS],
 }
 _PAIRS_IN_A_SHARD = {Method.PATCHING: 32, Method.GATE_IG: 32, Method.EAP_IG: 128, Method.EAP: 128}
+# Up to this many layers × width, a shard must be so many times larger to keep a card busy.
+_SMALL_MODEL, _QUICK_SHARDS = 50_000, 8
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def effects(lab: Lab, task: Task, method: Method, level: Level = Level.COMPONENT
         raise InputError("KL has no gradient on the clean run, so eap would score everything 0. Use eap-ig.")
     if level is not Level.COMPONENT and method not in (Method.EAP, Method.EAP_IG):
         raise InputError(f"{method} scores components only. For {level}s, use eap-ig or eap.")
-    space, step = space_of(lab.subject.model, level), max(_PAIRS_IN_A_SHARD[method], lab.batch_size or 0)
+    space = space_of(lab.subject.model, level)
     kind = method if level is Level.COMPONENT else f"{level}-{method}"
 
     def key(part: Task) -> str:
@@ -93,15 +95,14 @@ def effects(lab: Lab, task: Task, method: Method, level: Level = Level.COMPONENT
         from modcirc.engine.effects import measure_effects
 
         arrays = measure_effects(engine.network, pairs, task.metric, method, space, lab.batch_size)
-        if level is not Level.COMPONENT:
-            values = arrays.pop("effects")
-            arrays["sums"] = np.stack([(values**power).sum(0, dtype=np.float64) for power in (1, 2)]).astype(np.float32)
         answers = {"correct": pairs[0].correct, "incorrect": pairs[0].incorrect}
         facts = {side: engine.tokenizer.pieces(ids[0]) if ids else [] for side, ids in answers.items()}
         return Measurement(arrays, facts | {"bos": bool(engine.tokenizer.lead(task.bos))})
 
     def compute(engine: "Engine", advance: Advance) -> Measurement:
-        pairs, merged = engine.tokenizer.pairs(task), None
+        pairs, merged, network = engine.tokenizer.pairs(task), None, engine.network
+        is_quick = network.device.type == "cuda" and network.layers * network.width <= _SMALL_MODEL
+        step = max(_PAIRS_IN_A_SHARD[method] * (_QUICK_SHARDS if is_quick else 1), lab.batch_size or 0)
         for start in range(0, len(pairs), step):
             shard = replace(task, pairs=task.pairs[start : start + step])
             if (part := None if lab.fresh else lab.cache.get(key(shard))) is None:

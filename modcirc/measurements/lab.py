@@ -11,7 +11,7 @@ import numpy as np
 from modcirc.errors import InputError
 from modcirc.measurements.progress import Progress, StandardError
 from modcirc.measurements.store import Measurement, Store, digest
-from modcirc.measurements.subject import Subject
+from modcirc.measurements.subject import Dtype, Subject
 from modcirc.workspace import MEASUREMENTS, Workspace, cache_folder
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ class Provenance:
     what: str
     key: str
     source: Literal["stored", "cached", "computed", "missing"]
+    dtype: Dtype = Dtype.FLOAT32
 
 
 @dataclass
@@ -57,11 +58,13 @@ class Lab:
 
     def key(self, kind: str, inputs: Any) -> str:
         """Never of the device, the batch size, or the ids of claims."""
-        return f"{kind}-{digest([self.subject.identity, 'float32', inputs])}"
+        return f"{kind}-{digest([self.subject.identity, self.subject.dtype, inputs])}"
 
     def obtain(self, key: str, what: str, compute: Callable[["Engine", Advance], Measurement]) -> Measurement | None:
+        """`compute` is called again, with smaller batches, if it runs out of memory."""
         if key not in self.provenance:
-            self.provenance[key] = Provenance(what, key, self._find(key) or self._compute(key, what, compute))
+            source = self._find(key) or self._compute(key, what, compute)
+            self.provenance[key] = Provenance(what, key, source, self.subject.dtype)
         return self.obtained.get(key)
 
     def require(self, key: str, what: str, compute: Callable[["Engine", Advance], Measurement]) -> Measurement:
@@ -82,15 +85,21 @@ class Lab:
         if self.stored_only:
             return "missing"
         engine, label, done = self.engine, f"Measuring {what}", 0.0
+        from modcirc.engine.budget import within_memory
 
         def advance(share: float) -> None:
             nonlocal done
             done += share
             self.progress(label, min(done, 0.999))
 
+        def attempt() -> Measurement:
+            nonlocal done
+            done = 0.0
+            return compute(engine, advance)
+
         self.progress(label, 0)
         try:
-            self.obtained[key] = compute(engine, advance)
+            self.obtained[key] = within_memory(engine.network, attempt)
         finally:
             self.progress(label, 1)
         self.keep(key, self.obtained[key])

@@ -1,6 +1,7 @@
 """The model that is measured. It is loaded only when a measurement is missing."""
 
 import json
+import sys
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from modcirc.claims.models import LOADED, Fingerprint, Model, Models, from_config, pinned
 from modcirc.errors import InputError
 from modcirc.files.disk import write_file
+from modcirc.files.forms import Word
 from modcirc.measurements.store import digest
 from modcirc.workspace import cache_folder, visible_files
 
@@ -17,21 +19,33 @@ if TYPE_CHECKING:
     from modcirc.engine.loading import Pretrained
 
 
+class Dtype(Word):
+    FLOAT32 = "float32"
+    BFLOAT16 = "bfloat16"
+
+
 class Subject:
     """Local weights and a caller's model are known by their fingerprint, never by their name."""
 
-    def __init__(self, model: Model, models: Models, device: str | None, given: "Pretrained | None" = None) -> None:
-        self.model, self._models, self._device, self._given = model, models, device, given
+    def __init__(
+        self,
+        model: Model,
+        models: Models,
+        device: str | None,
+        dtype: Dtype = Dtype.FLOAT32,
+        given: "Pretrained | None" = None,
+    ) -> None:
+        self.model, self.dtype, self._models, self._device, self._given = model, dtype, models, device, given
 
     @classmethod
-    def loaded(cls, model: Any, tokenizer: Any, models: Models, device: str | None) -> Self:
+    def loaded(cls, model: Any, tokenizer: Any, models: Models, device: str | None, dtype: Dtype) -> Self:
         from modcirc.engine.loading import adopt
 
         given = adopt(model, tokenizer)
         fingerprint = given.fingerprint()
         shape = from_config(model.config.to_dict(), f"{LOADED}{digest(fingerprint.model_dump())[:12]}", None)
         known = (m for m in models.known if m.fingerprint == fingerprint)
-        return cls(next(known, shape.model_copy(update={"fingerprint": fingerprint})), models, device, given)
+        return cls(next(known, shape.model_copy(update={"fingerprint": fingerprint})), models, device, dtype, given)
 
     @cached_property
     def recognised(self) -> Model:
@@ -57,7 +71,7 @@ class Subject:
         note = cache_folder() / "fingerprints" / f"{digest([model.key, _stamp(model)])}.json"
         with suppress(OSError, ValueError):
             return Fingerprint.model_validate(json.loads(note.read_bytes()))
-        fingerprint = _pretrained(model, _stamp(model)).fingerprint()
+        fingerprint = _fingerprint(model, _stamp(model))
         with suppress(InputError):
             write_file(note, fingerprint.model_dump_json(), replace=True)
         return fingerprint
@@ -75,9 +89,8 @@ class Subject:
         from modcirc.engine.admission import admit
 
         model = self.model if self._given else pinned(self.model)
-        engine = (
-            admit(self._given, model.name, self._device) if self._given else _engine(model, _stamp(model), self._device)
-        )
+        run = self._device, self.dtype
+        engine = admit(self._given, model.name, *run) if self._given else _engine(model, _stamp(model), *run)
         if (engine.network.layers, engine.network.heads) != (model.layers, model.heads):
             found = f"{engine.network.layers} layers of {engine.network.heads} heads"
             raise InputError(
@@ -92,15 +105,24 @@ def _stamp(model: Model) -> str:
     return digest({name: [s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino] for name, s in stats.items()})
 
 
+@lru_cache(maxsize=8)
+def _fingerprint(model: Model, _stamp: str) -> Fingerprint:
+    from modcirc.engine.loading import load, lossless_dtype
+
+    return load(model, "cpu", lossless_dtype(model)).fingerprint()
+
+
 @lru_cache(maxsize=1)
-def _pretrained(model: Model, _stamp: str) -> "Pretrained":
+def _engine(model: Model, _stamp: str, device: str | None, dtype: Dtype) -> "Engine":
+    from modcirc.engine.admission import admit
+    from modcirc.engine.budget import release
     from modcirc.engine.loading import load
 
-    return load(model)
-
-
-@lru_cache(maxsize=1)
-def _engine(model: Model, stamp: str, device: str | None) -> "Engine":
-    from modcirc.engine.admission import admit
-
-    return admit(_pretrained(model, stamp), model.name, device)
+    # The last model must leave the cards before their free memory decides where this one goes.
+    _engine.cache_clear()
+    release()
+    engine = admit(load(model, device, dtype), model.name, None, dtype)
+    if {place.type for place in engine.network.devices} == {"cuda", "cpu"}:
+        remedy = " --dtype bfloat16 halves it." * (dtype is Dtype.FLOAT32)
+        print(f"{model.name} does not fit on the cards, so part of it runs slowly on the CPU.{remedy}", file=sys.stderr)
+    return engine

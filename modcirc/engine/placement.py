@@ -1,0 +1,87 @@
+"""Where a model's weights go.
+
+A model may be spread over several devices. Its home is that of its embeddings: batches are made there, and every `Edit`
+works there. A block that lives elsewhere has its arguments sent to it, and its result sent back.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+from accelerate.utils import get_max_memory  # type: ignore[import-untyped]
+from torch import Tensor, nn
+
+from modcirc.errors import InputError
+
+# The rest of each card is left to the batches.
+_SHARE_FOR_WEIGHTS = 0.75
+
+
+def checked_device(name: str) -> torch.device:
+    try:
+        (probe := torch.zeros(1, device=name)).cpu()
+    except torch.OutOfMemoryError:
+        raise
+    except (RuntimeError, AssertionError, NotImplementedError, ImportError):
+        raise InputError(f"There is no device {name} here. Use --device cpu, or leave the option out.") from None
+    return probe.device
+
+
+def free_bytes(card: torch.device | int) -> int:
+    """What this process can still allocate, given others on the card and any cap on its own allocator."""
+    (free, total), used = torch.cuda.mem_get_info(card), torch.cuda.memory_allocated(card)
+    capped = torch.cuda.get_per_process_memory_fraction(card) * total
+    return int(min(free + torch.cuda.memory_reserved(card), capped)) - used
+
+
+def device_map(name: str | None) -> dict[str, Any]:
+    """Arguments for `from_pretrained`. With no card named, the cards are filled in turn, and then the main memory."""
+    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
+    device = checked_device(name)
+    if name != "cuda":
+        return {} if device.type == "cpu" else {"device_map": {"": device}}
+    room = {card: int(_SHARE_FOR_WEIGHTS * free_bytes(card)) for card in range(torch.cuda.device_count())}
+    return {"device_map": "sequential", "max_memory": room | {"cpu": get_max_memory()["cpu"]}}
+
+
+def devices_of(module: nn.Module) -> set[torch.device]:
+    return {parameter.device for parameter in module.parameters()}
+
+
+def connect(module: nn.Module, home: torch.device) -> None:
+    """Lets each part that lies wholly on another device be called from home."""
+    for child in module.children():
+        devices = devices_of(child)
+        if len(devices) > 1 or isinstance(child, nn.ModuleList):
+            connect(child, home)
+        elif devices - {home}:
+            child.forward = partial(call_on, devices.pop(), home, child.forward)
+
+
+def call_on(there: torch.device, here: torch.device, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    return _sent(function(*_sent(args, there), **_sent(kwargs, there)), here)
+
+
+def _sent(value: Any, device: torch.device) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_sent(item, device) for item in value)
+    if isinstance(value, dict):
+        return {name: _sent(item, device) for name, item in value.items()}
+    return value.to(device) if isinstance(value, Tensor) else value
+
+
+class Relay:
+    """Stands in for an edit in a block that is away from home. Only what the edit looks at travels."""
+
+    def __init__(self, edit: Any, idle: type, home: torch.device, away: torch.device) -> None:
+        """`idle` is the class whose methods leave everything as it is."""
+        self._edit, self._idle, self._home, self._away = edit, idle, home, away
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(self._edit, name)
+        return method if getattr(type(self._edit), name) is getattr(self._idle, name) else partial(self._relay, method)
+
+    def _relay(self, method: Callable[..., Any], *args: Any) -> Any:
+        args = tuple(partial(call_on, self._away, self._home, arg) if callable(arg) else arg for arg in args)
+        return call_on(self._home, self._away, method, *args)

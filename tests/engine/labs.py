@@ -1,0 +1,18 @@
+from modcirc.api.options import lab_for
+from modcirc.tasks.catalog import load_corpus, load_task
+from tests import tiny
+from tests.builders import registry
+from tests.engine.everything import everything, gaps
+
+
+def lab_on(model, **options):
+    return lab_for(None, registry().models, {"model": model, "tokenizer": tiny.tokenizer(), "fresh": True, **options})
+
+
+def measured(lab, pairs=8):
+    task, corpus = tiny.pairs_file(count=pairs), tiny.corpus_file("corpus.csv")
+    return everything(lab, load_task(str(task), lab.workspace), load_corpus(str(corpus), lab.workspace))
+
+
+def assert_close(found, expected, share):
+    assert {name: gap for name, gap in gaps(found, expected).items() if not gap <= share} == {}
