@@ -37,6 +37,12 @@ MOST_GROUPS = 8
 ACTIVATING_SHARE, NEAR_PEAK = 0.25, 0.9
 DECOYS = 20
 
+# The benchmark and the connectome
+SUITE_CORPORA = (DEFAULT_CORPUS, "code", "dialogue", "maths")
+MOST_CIRCUITS_BY_TASKS = 40
+INTERACTION = 0.05
+GRAPH_EDGES = 1000
+
 # Limits on input
 MAX_YAML_BYTES = 16 * 2**20
 MAX_YAML_DEPTH = 32
