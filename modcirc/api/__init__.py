@@ -14,6 +14,7 @@ from modcirc.api.registry import (
     init,
 )
 from modcirc.api.result import Result
+from modcirc.api.tasks import task_distractors
 from modcirc.errors import InputError
 
 __all__ = [
@@ -36,5 +37,6 @@ __all__ = [
     "overlap",
     "score",
     "statement",
+    "task_distractors",
     "verify",
 ]
