@@ -28,6 +28,7 @@ from modcirc.errors import InputError
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.lab import Lab
+from modcirc.measurements.subject import Dtype
 from modcirc.report.discovery import Discovery
 from modcirc.tasks.catalog import load_task, stated_task
 from modcirc.tasks.splitting import marks, save_task, split, task_files, unseen
@@ -105,9 +106,10 @@ def discover(
     dossier = Dossier(registry)
     findings = [finding.model_copy(update={"fingerprint": dossier.fingerprint(claim)}) for finding in findings]
     saved = [save_claim(registry, new, text, force) for new, text in texts.items()]
-    dossier.keep(findings)
+    evidence = findings if lab.subject.dtype is Dtype.FLOAT32 else []
+    dossier.keep(evidence)
 
-    tested, (kept, needed, curve) = replace(saved[0], findings=tuple(findings[: len(DECISIVE)])), findings
+    tested, (kept, needed, curve) = replace(saved[0], findings=tuple(evidence[: len(DECISIVE)])), findings
     known = [c for c in registry.claims.values() if c.model.key == claim.model.key and c.id.lower() != claim.id]
     assert kept.result is not None and needed.result is not None
     result = Discovery(
@@ -131,7 +133,7 @@ def discover(
         saved=[claim.id for claim in saved],
         measurements=list(lab.provenance.values()),
     )
-    return Result(result, [*notes, *left_out, *replaced_tasks(workspace, [pairs.name])])
+    return Result(result, [*notes, *_not_evidence(lab), *left_out, *replaced_tasks(workspace, [pairs.name])])
 
 
 def _target(size: int | None, faithfulness: float | None, total: int, level: Level) -> float:
@@ -166,7 +168,7 @@ def verify(
     chosen, more_notes = protocols(found, pairs)
     in_registry = registry.claims.get(found.id.lower(), None) is found
     is_same_model = lab.subject.identity == dossier.identity(found)
-    moves_tier = is_own and in_registry and is_same_model
+    moves_tier = is_own and in_registry and is_same_model and lab.subject.dtype is Dtype.FLOAT32
 
     findings = _stored(dossier, found, lab, len(chosen)) if moves_tier else None
     if findings is None:
@@ -188,7 +190,13 @@ def verify(
         findings=findings,
         measurements=list(lab.provenance.values()),
     )
-    return Result(result, [*notes, *more_notes, *replaced(registry, [found]), *replaced_tasks(workspace, [pairs.name])])
+    notes = [*notes, *_not_evidence(lab), *more_notes]
+    return Result(result, [*notes, *replaced(registry, [found]), *replaced_tasks(workspace, [pairs.name])])
+
+
+def _not_evidence(lab: Lab) -> list[str]:
+    note = f"These tests ran in {lab.subject.dtype}, so they move no tier. Verify in float32 to keep them as evidence."
+    return [] if lab.subject.dtype is Dtype.FLOAT32 else [note]
 
 
 def _stored(dossier: Dossier, claim: Claim, lab: Lab, protocols: int) -> list[Finding] | None:

@@ -16,7 +16,7 @@ from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.store import Store
-from modcirc.measurements.subject import Subject
+from modcirc.measurements.subject import Dtype, Subject
 from modcirc.tasks.catalog import load_task, stated_task
 from modcirc.tasks.task import Metric
 from modcirc.workspace import MEASUREMENTS, Workspace
@@ -52,6 +52,8 @@ def measure(**options: Unpack[Options]) -> Upkeep:
     needed, written = set(), []
     for cluster in registry.clusters.values():
         lab = lab_for(cluster.model, registry.models, options)
+        if lab.subject.dtype is not Dtype.FLOAT32:
+            raise InputError("Stored measurements are in float32, and these would replace them. Leave the dtype out.")
         audit_in(lab, registry, find_target(registry, cluster.id))
         for name in () if cluster.model.unavailable else cluster.stated.behaviour:
             if (task := stated_task(name, registry.workspace)) and task.metric is not Metric.KL:

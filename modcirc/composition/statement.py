@@ -14,6 +14,7 @@ from modcirc.composition.scores import summarise
 from modcirc.conventions import CONFIDENCE
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.lab import Lab, Provenance
+from modcirc.measurements.subject import Dtype
 from modcirc.tasks.task import Task
 from modcirc.words import counted, listed
 
@@ -94,9 +95,10 @@ def _coverage(lab: Lab, claim: Claim, task: Task | None, method: Method) -> str:
     caveat = (
         "" if summary.separates else ", though the model does not do better on the clean prompts than on the corrupted"
     )
+    dtype = "" if lab.subject.dtype is Dtype.FLOAT32 else f" in {lab.subject.dtype}"
     return (
         f"{start} and {figure.value:.1%} of the total absolute causal effect of heads and MLPs "
-        f"on {claim.task}, by {method} "
+        f"on {claim.task}, by {method}{dtype} "
         f"on {counted(summary.pairs, 'prompt pair')} ({CONFIDENCE:.0%} bootstrap interval {figure.interval[0]:.1%} to "
         f"{figure.interval[1]:.1%}; random sets of the same size give {figure.chance.low:.1%} to "
         f"{figure.chance.high:.1%}), which is {VERSUS_CHANCE[figure.versus_chance]}{caveat}"

@@ -10,6 +10,7 @@ from modcirc.composition.statement import VERSUS_CHANCE
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
 from modcirc.measurements.sampling import Size
+from modcirc.measurements.subject import Dtype
 from modcirc.report.document import Bullets, Card, Cards, Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import number, percent, span
 from modcirc.words import counted, listed
@@ -241,6 +242,8 @@ def provenance_lines(measurements: Sequence[Provenance]) -> list[str]:
         if found:
             everything = source != "missing" and len(found) == len(measurements) > 1
             lines.append(f"{label}: {f'all {len(found)} measurements' if everything else '; '.join(found)}.")
+    if rounded := {m.dtype for m in measurements} - {Dtype.FLOAT32}:
+        lines.append(f"The model was run in {rounded.pop()}, which is less exact than float32.")
     return lines
 
 

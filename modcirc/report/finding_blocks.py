@@ -123,7 +123,7 @@ def finding_blocks(findings: Sequence[Finding]) -> Document:
 
 def verification_document(result: Verification) -> Document:
     if not result.moves_tier:
-        tier = f"Only a test of a registry's claim on its own task is kept, so its tier stays {result.tier}."
+        tier = f"Only a float32 test of a registry's claim on its own task is kept, so its tier stays {result.tier}."
     elif result.tier is result.reported_tier:
         tier = f"Its tier stays {result.tier}."
     else:
