@@ -1,5 +1,6 @@
 format: 1
 title: The third letter of an acronym
+family: in-context copying
 source: After García-Carrasco et al. 2024 (arXiv 2405.04156). The corrupted prompt has other words and their letters.
 # The paper scores all three letters, each against the best of the other 25 capitals, and resamples the current word,
 # the earlier words and the earlier letters separately. Here the three are resampled at once, and the third letter is

@@ -1,5 +1,6 @@
 format: 1
 title: Gendered pronouns in tag questions
+family: reference
 source: After Mathwin et al. 2023, with their five sentences as others quote them. The corrupted prompt has "That person"
   for "So" and the name.
 # The names are modcirc's own. Both groups share their corrupted prompts, so the corrupted metric averages zero.

@@ -1,5 +1,6 @@
 format: 1
 title: Greater-than on years
+family: numbers and sequences
 source: Hanna et al. 2023 (arXiv 2305.00586). The rows are from hannamw/EAP-IG; see CREDITS.md.
 metric: probability-difference
 dataset: greater-than.csv

@@ -1,5 +1,6 @@
 format: 1
 title: Induction on repeated random words
+family: in-context copying
 source: After the repeated random tokens of Olsson et al. 2022 (arXiv 2209.11895).
 # Ten random words, then the first six again. The incorrect answer is also in the prompt, so that copying any word
 # that has been seen is not enough. The corrupted prompt has ten other words in place of the first copy.

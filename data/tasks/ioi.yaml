@@ -1,5 +1,6 @@
 format: 1
 title: Indirect object identification
+family: reference
 source: After Wang et al. 2023 (arXiv 2211.00593). The corrupted prompt has three unrelated names.
 correct: "{name1}"
 incorrect: "{name2}"

@@ -1,5 +1,6 @@
 format: 1
 title: "Sequence continuation: numerals"
+family: numbers and sequences
 source: After Lan et al. 2024 (arXiv 2311.04131). The corrupted prompt has random members of the sequence.
 # The names and things are modcirc's own. Twelve members give only eight runs, so the splits share runs and differ in
 # the other words. The last two random members are never consecutive.

@@ -1,5 +1,6 @@
 format: 1
 title: Subject-verb agreement across an attractor
+family: syntax
 source: After Linzen et al. 2016 (arXiv 1611.01368) and Finlayson et al. 2021 (arXiv 2106.06087). The corrupted prompt
   has the subject in the other number.
 # The nouns are modcirc's own, and only "is" and "are" are scored. In the clean prompt the attractor always has the
