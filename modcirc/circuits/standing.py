@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Origin
 from modcirc.claims.components import names
-from modcirc.claims.findings import DECISIVE, Finding, Test, file_name, read_finding, write_finding
+from modcirc.claims.findings import DECISIVE, Finding, Test, file_name, read_evidence, write_evidence
+from modcirc.claims.reconciliations import SUFFIX, Reconciliation
 from modcirc.claims.registry import Registry
 from modcirc.errors import InputError, Problem
 from modcirc.measurements.store import digest
@@ -16,12 +18,15 @@ from modcirc.measurements.subject import Subject
 from modcirc.tasks.catalog import named_files, task_files_content
 from modcirc.workspace import EVIDENCE, visible_files
 
+E = TypeVar("E", Finding, Reconciliation)
+
 
 class Dossier:
     """The evidence files of a registry: the workspace's, then the shipped ones."""
 
     def __init__(self, registry: Registry) -> None:
         self.registry, self._tasks = registry, named_files(registry.workspace)
+        self._folder = registry.workspace.root / EVIDENCE
         self._task_digests: dict[str, str] = {}
         self._files: dict[str, list[Path]] = {}
         for folder in reversed(registry.workspace.folders(EVIDENCE)):
@@ -41,7 +46,7 @@ class Dossier:
     def problems(self) -> Iterator[Problem]:
         for path in (path for name, paths in self._files.items() if name.endswith(".json") for path in paths):
             try:
-                read_finding(path)
+                read_evidence(Reconciliation if path.name.endswith(SUFFIX) else Finding, path)
             except InputError as error:
                 yield from error.problems
 
@@ -51,15 +56,18 @@ class Dossier:
         current, stale = [], []
         fingerprint = self.fingerprint(claim) if stored else ""
         for test, paths in stored.items():
-            found = next((f for f in map(read_finding, paths) if f.fingerprint == fingerprint), None)
-            if found:
+            if found := _current(Finding, paths, fingerprint):
                 current.append(found)
             else:
                 stale.append(test)
         return current, stale
 
     def keep(self, findings: Iterable[Finding]) -> list[Path]:
-        return [write_finding(self.registry.workspace.root / EVIDENCE, finding) for finding in findings]
+        return [write_evidence(self._folder / file_name(f.claim, f.test), f) for f in findings]
+
+
+def _current(form: type[E], paths: Iterable[Path], fingerprint: str) -> E | None:
+    return next((found for path in paths if (found := read_evidence(form, path)).fingerprint == fingerprint), None)
 
 
 @lru_cache(maxsize=1024)

@@ -50,6 +50,15 @@ class Activation(Word):
     MLP_OUTPUT = "mlp-output"
 
 
+class Role(Word):
+    """The roles that have a detector."""
+
+    PREVIOUS_TOKEN = "previous token"
+    DUPLICATE_TOKEN = "duplicate token"
+    INDUCTION = "induction"
+    COPYING = "copying"
+
+
 def task_name(text: str) -> str:
     """One spelling for `IOI` and `ioi`, or `Greater than` and `greater-than`. A file's name stays as it is."""
     return text.strip() if is_file_name(text) else plain_key(text).replace("_", "-")
@@ -143,6 +152,13 @@ class Site(Form):
     layers: Listed[Annotated[int, Field(ge=0)]]
     position: str | None = None
 
+    @property
+    def token(self) -> str:
+        return self.position or "END"
+
+    def __str__(self) -> str:
+        return f"{self.at} of layer {' or '.join(map(str, self.layers))} at {self.token}"
+
 
 def _unless_blank(source: Any) -> Any:
     """A source makes a claim published, so a placeholder must not pass for one."""
@@ -181,12 +197,17 @@ class ClaimForm(StoredForm):
     positions: dict[str, Listed[str]] = Field(default={}, description="For each role, the positions where it acts.")
     edges: Listed[EdgeForm] = ()
     definition: str | None = Field(default=None, description="Role view: what a head must do to have the role.")
+    role: Role | None = Field(
+        default=None, description="Role view: its detector. By default the first that the definition names."
+    )
     site: Site | None = None
     variable: str | None = Field(default=None, description="What the subspace or the features encode.")
     dimensions: int | None = Field(default=None, ge=1)
     pairs: TaskName | None = Field(default=None, description="The task whose pairs change the variable.")
-    dictionary: str | None = Field(default=None, description="Feature view: the dictionary.")
-    features: Listed[str] = ()
+    dictionary: str | None = Field(
+        default=None, description="Feature view: a SAELens folder, a release as RELEASE:ID, or a description in words."
+    )
+    features: Listed[str] = Field(default=(), description="Their indices in the dictionary.")
     protocol: Protocol | None = None
     evidence: Listed[Evidence] = ()
     notes: str | None = None
