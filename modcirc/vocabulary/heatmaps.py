@@ -39,6 +39,20 @@ class Texts:
     def strings(self) -> list[str]:
         return ["".join(self.tokens[start:end]) for start, end in pairwise(self.bounds)]
 
+    @cached_property
+    def kinds(self) -> dict[str, NDArray[np.bool_]]:
+        """Which tokens are of each kind."""
+        places, first = np.arange(len(self.tokens)), dict[tuple[int, str], int]()
+        pairs = enumerate(zip(self.text_at.tolist(), self.tokens, strict=True))
+        return {
+            "opening": places < self.bounds[self.text_at] + 2,
+            "final": places == self.bounds[self.text_at + 1] - 1,
+            "repeated": np.array([first.setdefault(pair, place) != place for place, pair in pairs]),
+            "number": np.array([word.isdigit() for word in self.words]),
+            "capital": np.array([word[:1].isupper() for word in self.words]),
+            "punctuation": np.array([not any(map(str.isalnum, word)) for word in self.words]),
+        }
+
     def read(self, members: Numbers) -> "Reading":
         return Reading(self, np.concatenate([text for found in self._heat for text in found.of(members)]))
 

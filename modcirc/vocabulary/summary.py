@@ -4,7 +4,6 @@ import json
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from modcirc.vocabulary.heatmaps import Reading, Texts
 from modcirc.words import listed
@@ -12,6 +11,13 @@ from modcirc.words import listed
 SILENT = "Responds to no token more than to the others."
 _WORDS, _GIST_WORDS, _CONTEXTS, _TASKS = 5, 3, 2, 3
 _MOSTLY, _ENRICHED = 0.5, 1.5
+_PLACES = {
+    "opening": "among a prompt's first two tokens",
+    "final": "a prompt's last token",
+    "repeated": "repeats of an earlier token",
+}
+"""What the words themselves cannot show."""
+_KINDS = {**_PLACES, "number": "in numbers", "capital": "in capitalised words", "punctuation": "punctuation"}
 
 
 def quoted(text: str) -> str:
@@ -20,8 +26,16 @@ def quoted(text: str) -> str:
 
 
 def gist(reading: Reading) -> str:
-    """The hottest words alone: no wording of ours and no task's name, which would make all alike or all distinct."""
-    return " ".join(sorted(word.lower() if word.strip() else quoted(word) for word in reading.words(_GIST_WORDS)))
+    """A summary with no fixed wording and no task's name, which would make all of them alike or all distinct."""
+    words = sorted(word.lower() if word.strip() else quoted(word) for word in reading.words(_GIST_WORDS))
+    return " ".join([*(kind for kind in _marked(reading) if kind in _PLACES), *words])
+
+
+def _marked(reading: Reading) -> list[str]:
+    """The kinds of token that hold most of the peaks, and clearly more than their share."""
+    least = {kind: max(_MOSTLY, _ENRICHED * marks.mean()) for kind, marks in reading.texts.kinds.items()}
+    hot = reading.hot
+    return [kind for kind, marks in reading.texts.kinds.items() if len(hot) and marks[hot].mean() >= least[kind]]
 
 
 def summary(reading: Reading) -> str:
@@ -31,9 +45,8 @@ def summary(reading: Reading) -> str:
     words = reading.words(_WORDS)
     share = np.mean([texts.words[place] in words for place in hot])
     kinds = [
-        f"{marks[hot].mean():.0%} are {kind} ({marks.mean():.0%} of all tokens)"
-        for kind, marks in _kinds(texts).items()
-        if marks[hot].mean() >= max(_MOSTLY, _ENRICHED * marks.mean())
+        f"{texts.kinds[kind][hot].mean():.0%} are {_KINDS[kind]} ({texts.kinds[kind].mean():.0%} of all tokens)"
+        for kind in _marked(reading)
     ]
     tasks = Counter(texts.tasks[text] for text in np.unique(texts.text_at[hot]))
     strongest = [f"{task} ({count / tasks.total():.0%})" for task, count in tasks.most_common(_TASKS)]
@@ -49,20 +62,3 @@ def _context(texts: Texts, place: int) -> str:
     shown, token = texts.around(place, 6, 2), texts.tokens[place]
     before, after = "".join(texts.tokens[shown.start : place]), "".join(texts.tokens[place + 1 : shown.stop])
     return quoted(f"{before[-60:]}{' ' * token.startswith(' ')}[{token.strip(' ')[:30]}]{after[:30]}".strip(" "))
-
-
-def _kinds(texts: Texts) -> dict[str, NDArray[np.bool_]]:
-    """Which tokens are of each kind."""
-    offsets = np.arange(len(texts.tokens)) - texts.bounds[texts.text_at]
-    left = np.diff(texts.bounds)[texts.text_at] - offsets - 1
-    first: dict[tuple[int, str], int] = {}
-    pairs = enumerate(zip(texts.text_at.tolist(), texts.tokens, strict=True))
-    return {
-        "among a prompt's first two tokens": offsets < 2,
-        "a prompt's last token": left == 0,
-        "just before a prompt's last token": (left == 1) | (left == 2),
-        "repeats of an earlier token": np.array([first.setdefault(pair, n) != n for n, pair in pairs]),
-        "in numbers": np.array([word.isdigit() for word in texts.words]),
-        "in capitalised words": np.array([word[:1].isupper() for word in texts.words]),
-        "punctuation": np.array([not any(map(str.isalnum, word)) for word in texts.words]),
-    }
