@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from modcirc.chat import Chat
 from modcirc.claims.nodes import Numbers
-from modcirc.conventions import SIGNIFICANT
+from modcirc.conventions import DECOYS, SIGNIFICANT
 from modcirc.engine.embedding import embed
 from modcirc.measurements.nodes import Heat
 from modcirc.measurements.progress import Progress
@@ -22,7 +22,6 @@ from modcirc.vocabulary.heatmaps import Reading, Texts
 from modcirc.vocabulary.summary import gist
 from modcirc.vocabulary.writing import questions, write
 
-DECOYS = 20
 _ROUNDING = 1e-5
 
 

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from modcirc.claims.interpretation import Heatmap
 from modcirc.claims.nodes import Numbers
+from modcirc.conventions import ACTIVATING_SHARE, NEAR_PEAK
 from modcirc.measurements.nodes import Heat
 from modcirc.measurements.sampling import Floats
 
-ACTIVATING_SHARE, NEAR_PEAK = 0.25, 0.9
 _BEFORE, _AFTER, _LONGEST_WORD = 23, 8, 30
 _ROUNDING = 1e-4
 """Prompts that start alike have the same heat there, but for the last digits."""

@@ -1,6 +1,5 @@
 """SmolLM2 under `transformers serve`, on loopback."""
 
-import os
 import sys
 from pathlib import Path
 
