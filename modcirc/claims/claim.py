@@ -12,6 +12,7 @@ from modcirc.claims.components import Component, Edge, Neuron, heads_of
 from modcirc.claims.evidence import Evidence, Kind, Outcome, Tier, View, earned_tier
 from modcirc.claims.findings import Finding
 from modcirc.claims.models import Model
+from modcirc.claims.reconciliations import Reconciliation
 from modcirc.files.yaml_file import plain_key
 from modcirc.workspace import CLAIMS, SHIPPED
 
@@ -49,6 +50,10 @@ class Claim:
     """modcirc's own tests of faithfulness and necessity, which move its tier."""
     is_stale: bool = False
     """Whether it was tested, and it, its model or its task has changed since."""
+    reconciliations: tuple[Reconciliation, ...] = ()
+    """modcirc's own tests of it against claims under other views."""
+    stale_partners: tuple[str, ...] = ()
+    """The claims that it was tested against, where either, the model or a task has changed since."""
 
     @property
     def task(self) -> str:
@@ -134,7 +139,17 @@ class Claim:
         """Equal for copies."""
         s = self.stated
         # With no components to compare, two descriptions are of one thing only if one source gives both.
-        description = (s.source, s.definition, s.site, s.variable, s.dimensions, s.pairs, s.dictionary, s.features)
+        description = (
+            s.source,
+            s.definition,
+            s.role,
+            s.site,
+            s.variable,
+            s.dimensions,
+            s.pairs,
+            s.dictionary,
+            s.features,
+        )
         described = () if self.components else description
         named = frozenset().union(*self.roles.values())
         return self.model.key, self.task, self.view, named, self.edges, self.neurons, described
