@@ -15,6 +15,7 @@ from modcirc.api.registry import (
 )
 from modcirc.api.result import Result
 from modcirc.api.tasks import task_distractors
+from modcirc.api.vocabularies import vocab_evaluate, vocab_interpret, vocab_learn, vocab_match, vocab_show
 from modcirc.errors import InputError
 
 __all__ = [
@@ -39,4 +40,9 @@ __all__ = [
     "statement",
     "task_distractors",
     "verify",
+    "vocab_evaluate",
+    "vocab_interpret",
+    "vocab_learn",
+    "vocab_match",
+    "vocab_show",
 ]

@@ -73,6 +73,7 @@ class Choices:
     """Each known model's components."""
     tasks: list[str]
     """Those that any claim is about."""
+    vocabularies: list[str]
 
 
 def choices(*, workspace: PathLike | None = None) -> Choices:
@@ -84,6 +85,7 @@ def choices(*, workspace: PathLike | None = None) -> Choices:
         sorted(claim.id for claim in claims),
         {model.id: list(map(str, model.components)) for model in registry.models.known if model.layers},
         sorted({claim.task for claim in claims}),
+        sorted(registry.vocabularies),
     )
 
 
@@ -132,6 +134,8 @@ def claim_edit(claim: str, *, workspace: PathLike | None = None) -> Path:
     """The file to edit. A shipped claim is first copied to the workspace, where it replaces the original."""
     registry = open_registry(Workspace.at(workspace))
     found = registry.claim(claim)
+    if found.id.partition("/")[0] in registry.vocabularies and found.path.suffix.lower() == ".json":
+        raise InputError(f"{found.id} is a module, with no file of its own. Copy its heads with `modcirc claim add`.")
     if found.path.is_relative_to(registry.workspace.root / CLAIMS):
         return found.path
     return save_claim(registry, found.id, read_bytes(found.path, MAX_YAML_BYTES), force=True).path

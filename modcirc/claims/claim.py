@@ -13,10 +13,12 @@ from modcirc.claims.evidence import Evidence, Kind, Outcome, Tier, View, earned_
 from modcirc.claims.findings import Finding
 from modcirc.claims.models import Model
 from modcirc.claims.reconciliations import Reconciliation
+from modcirc.conventions import DEFAULT_VOCABULARY
 from modcirc.files.yaml_file import plain_key
-from modcirc.workspace import CLAIMS, SHIPPED
+from modcirc.workspace import CLAIMS, SHIPPED, VOCABULARIES
 
 NO_ROLE = ""
+_SHIPPED_VOCABULARY = SHIPPED / VOCABULARIES / f"{DEFAULT_VOCABULARY}.json"
 _RANK = attrgetter("rank")
 
 
@@ -74,7 +76,7 @@ class Claim:
     @cached_property
     def is_shipped(self) -> bool:
         """In a clone, which is also a workspace, the shipped claims are those in the models' folders."""
-        return self.path.parent.parent == SHIPPED / CLAIMS
+        return self.path.parent.parent == SHIPPED / CLAIMS or self.path == _SHIPPED_VOCABULARY
 
     @cached_property
     def components(self) -> frozenset[Component]:

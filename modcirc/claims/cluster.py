@@ -114,7 +114,7 @@ def read_cluster(document: Document, models: Models, claims: Mapping[str, Claim]
                 fault = f"{id} is about {claim.model.id}, not {model.id}. List it under `related`."
                 problems.append(document.problem((*place, index), fault))
     for index, id in enumerate(rules.vocabularies):
-        if not any(claim.startswith(f"{id.lower()}/") for claim in claims):
+        if id.lower() not in broken and not any(claim.startswith(f"{id.lower()}/") for claim in claims):
             fault = f"{id} is not a known vocabulary: no claim's id starts with {id}/. Remove it."
             problems.append(document.problem(("members", "vocabularies", index), fault))
     raise_if_any(problems)

@@ -1,4 +1,4 @@
-"""Every model, claim and cluster, shipped or in the workspace. One broken file stops it all from loading."""
+"""Every model, claim, cluster and vocabulary, shipped or in the workspace. One broken file stops it all."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -11,12 +11,13 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.claim_reader import read_claim
 from modcirc.claims.cluster import Cluster, read_cluster
 from modcirc.claims.models import Model, Models
+from modcirc.claims.modules import StoredVocabulary, read_vocabulary
 from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, raise_if_any, short_path, suggest
 from modcirc.files.disk import read_bytes
 from modcirc.files.forms import validate
 from modcirc.files.yaml_file import YAML_SUFFIXES, Document, plain_key, read_yaml
-from modcirc.workspace import CLAIMS, CLUSTERS, MODELS, Workspace, visible_files
+from modcirc.workspace import CLAIMS, CLUSTERS, MODELS, VOCABULARIES, Workspace, visible_files
 
 _NOT_A_CLAIM = re.compile(r".*(~|#|\.(md|rst|html?|tex|bak|old|orig|swp|sample|example|py|ipynb))", re.IGNORECASE)
 _HOLDS_A_CLAIM = re.compile(rb"""(^|[{,])\W{0,8}(model|components)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
@@ -27,12 +28,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Registry:
-    """Claims and clusters are keyed by lower-case id."""
+    """Claims, clusters and vocabularies are keyed by lower-case id."""
 
     workspace: Workspace
     models: Models
     claims: Mapping[str, Claim]
     clusters: Mapping[str, Cluster]
+    vocabularies: Mapping[str, StoredVocabulary]
     replacements: Mapping[tuple[str, str], Path]
     """By folder and id, the workspace's files that replace a different shipped one."""
 
@@ -60,7 +62,8 @@ def load_registry(workspace: Workspace, also: Sequence[Path] = ()) -> Registry:
     loader = _Loader(workspace)
     models = loader.models()
     claims = loader.read(CLAIMS, lambda document: read_claim(document, models))
-    checked = list(claims.values())
+    checked, vocabularies = list(claims.values()), loader.vocabularies(models)
+    claims = {claim.id: claim for stored in vocabularies.values() for claim in stored.claims()} | claims
     for path in also:
         try:
             checked.append(read_claim(read_yaml(path), models))
@@ -70,7 +73,7 @@ def load_registry(workspace: Workspace, also: Sequence[Path] = ()) -> Registry:
     loader.problems += [problem for claim in checked for problem in unknown_references(claim, ids)]
     clusters = loader.read(CLUSTERS, lambda document: read_cluster(document, models, claims, loader.broken))
     raise_if_any(loader.problems)
-    return Registry(workspace, models, claims, clusters, loader.replacements)
+    return Registry(workspace, models, claims, clusters, vocabularies, loader.replacements)
 
 
 class _Loader:
@@ -82,6 +85,21 @@ class _Loader:
 
     def models(self) -> Models:
         return Models(self.read(MODELS, lambda document: validate(Model, document)).values(), self.workspace.root)
+
+    def vocabularies(self, models: Models) -> dict[str, StoredVocabulary]:
+        found: dict[str, StoredVocabulary] = {}
+        files = (path for folder in self.workspace.folders(VOCABULARIES) for path in visible_files(folder, deep=False))
+        for path in (path for path in files if path.suffix.lower() == ".json"):
+            try:
+                stored = read_vocabulary(path, models)
+            except InputError as error:
+                self.problems += error.problems
+                self.broken.add(path.stem.lower())
+                continue
+            if stored.id in found and found[stored.id].content != stored.content:
+                self.replacements[VOCABULARIES, stored.id] = path
+            found[stored.id] = stored
+        return found
 
     def read(self, kind: str, parse: Callable[[Document], T]) -> dict[str, T]:
         found: dict[str, T] = {}

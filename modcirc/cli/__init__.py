@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from modcirc.cli import analyses, circuits, claims, dashboard, tasks, workspace
+from modcirc.cli import analyses, circuits, claims, dashboard, tasks, vocabularies, workspace
 from modcirc.errors import InputError
 from modcirc.report.text import printable
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.add_typer(analyses.app)
 app.add_typer(circuits.app)
 app.add_typer(claims.app, name="claim")
+app.add_typer(vocabularies.app, name="vocab")
 app.add_typer(dashboard.app)
 app.add_typer(tasks.app, name="task")
 app.add_typer(workspace.app)

@@ -7,7 +7,7 @@ from functools import cached_property
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Level
 from modcirc.claims.components import Component
-from modcirc.claims.evidence import Tier
+from modcirc.claims.evidence import Tier, View
 from modcirc.conventions import LARGEST_COUNTED_SHARE_OF_HEADS
 
 BEHAVIOUR, CLUSTER, EXTENDED, GIVEN = "behaviour", "cluster", "extended", "given"
@@ -61,7 +61,13 @@ def _scope(name: str, claims: Sequence[Claim], reasons: dict[str, str | None]) -
 
 
 def _no_components(claim: Claim) -> str | None:
-    return None if claim.components else "a role, subspace or feature claim adds nothing to a union"
+    if claim.components:
+        return None
+    return (
+        "it holds no whole component"
+        if claim.view == View.OBJECT
+        else "a role, subspace or feature claim adds nothing to a union"
+    )
 
 
 def _why_not_counted(claim: Claim, tier: Tier) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from modcirc.claims.nodes import Nodes, Numbers
 from modcirc.conventions import EAP_IG_STEPS
 from modcirc.measurements.lab import Advance, Lab
 from modcirc.measurements.sampling import Floats
+from modcirc.measurements.skill import Skill, skill
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Task
 
@@ -27,8 +29,14 @@ class NodeScores:
     mean: Floats
     absolute: Floats
     """The mean of the pairs' absolute effects: equation 1 of He et al."""
+    error: Floats
+    """The standard error of `mean`."""
     metrics: Floats
     """[pairs, 2]: clean and corrupted."""
+
+    @cached_property
+    def skill(self) -> Skill:
+        return skill(self.task.metric, self.metrics[:, 0], self.metrics[:, 1], seed=0)
 
 
 def node_scores(lab: Lab, task: Task) -> NodeScores:
@@ -40,7 +48,9 @@ def node_scores(lab: Lab, task: Task) -> NodeScores:
 
     what = f"effects of nodes on {task.name} ({len(task.pairs)} pairs)"
     arrays = lab.require(lab.key("nodes", [_VERSION, task.content]), what, compute).arrays
-    return NodeScores(task, arrays["means"][0], arrays["means"][1], arrays["metrics"].astype(np.float64))
+    mean, absolute, squares = arrays["means"]
+    error = np.sqrt(np.maximum(squares - mean**2, 0) / max(len(task.pairs) - 1, 1))
+    return NodeScores(task, mean, absolute, error, arrays["metrics"].astype(np.float64))
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,29 @@
 """Telling the user how far a measurement has come."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 Progress = Callable[[str, float], None]
 """Called with what is being done, and the share of it that is finished: first 0 and last 1."""
+
+
+@contextmanager
+def step(progress: Progress, label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that is told each further share that is done."""
+    done = 0.0
+
+    def advance(share: float) -> None:
+        nonlocal done
+        done += share
+        progress(label, min(done, 0.999))
+
+    progress(label, 0)
+    try:
+        yield advance
+    finally:
+        progress(label, 1)
 
 
 class StandardError:

@@ -12,13 +12,16 @@ from modcirc.composition.participation import Matrix
 from modcirc.composition.preview import Preview
 from modcirc.composition.scores import Scores
 from modcirc.composition.statement import Statement
-from modcirc.report import claim_blocks, records
+from modcirc.report import claim_blocks, records, vocabulary_blocks, vocabulary_records
 from modcirc.report.audit_blocks import audit_document
 from modcirc.report.coverage_blocks import coverage_document
 from modcirc.report.discovery import Discovery, discovery_document
 from modcirc.report.document import Document, Paragraph
+from modcirc.report.evaluation_blocks import evaluation_document
 from modcirc.report.finding_blocks import verification_document
 from modcirc.report.score_blocks import scores_document
+from modcirc.vocabulary.matching import Match
+from modcirc.vocabulary.overview import Calls, EvaluationOverview, ModuleOverview, Overview
 
 
 @dataclass(frozen=True)
@@ -49,4 +52,15 @@ LAYOUTS: dict[type, Layout] = {
         discovery_document, {"tests": records.readings, "overlap": records.overlap}, ("curve", "circuit")
     ),
     Preview: Layout(claim_blocks.preview_document, {"overlap": records.overlap}),
+    Overview: Layout(
+        vocabulary_blocks.overview_document,
+        {"modules": vocabulary_records.modules, "ratings": vocabulary_records.ratings},
+        ("baselines",),
+    ),
+    ModuleOverview: Layout(
+        vocabulary_blocks.module_document, {"modules": vocabulary_records.modules}, ("module", "heatmaps")
+    ),
+    EvaluationOverview: Layout(evaluation_document, {"ratings": vocabulary_records.ratings}, ("baselines",)),
+    Match: Layout(vocabulary_blocks.match_document, vocabulary_records.MATCH),
+    Calls: Layout(vocabulary_blocks.calls_document),
 }

@@ -4,13 +4,17 @@ from modcirc.report.charts.circuit import circuit
 from modcirc.report.charts.figures import coverage, tiers, variance
 from modcirc.report.charts.findings import curve, tests
 from modcirc.report.charts.grids import effects, model_map, overlap, participation
+from modcirc.report.charts.modules import baselines, heatmaps, module
 
 __all__ = [
+    "baselines",
     "circuit",
     "coverage",
     "curve",
     "effects",
+    "heatmaps",
     "model_map",
+    "module",
     "overlap",
     "participation",
     "tests",

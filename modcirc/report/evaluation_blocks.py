@@ -1,0 +1,100 @@
+"""A vocabulary's evaluation as a document."""
+
+from modcirc.claims.vocabulary import Evaluation, Rating, Spread
+from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
+from modcirc.report.figures import probability
+from modcirc.vocabulary.overview import Overview
+from modcirc.words import counted, listed
+
+_ABLATIONS = "NCirc starts from random circuits, NInit from a random partition, and NNeuro stops at the initial one."
+_TESTS = {
+    "correlation": "Members' effects go together across tasks (Spearman)",
+    "interaction": "Members interact when knocked out (share of the task's gap)",
+}
+
+
+def evaluation_document(found: Overview) -> Document:
+    return [Heading(f"{found.id} on unseen tasks", 1), *evaluation_blocks(found)]
+
+
+def evaluation_blocks(found: Overview) -> Document:
+    if not (rated := found.evaluation):
+        return [Paragraph(f"It has not been compared with the baselines. Run: modcirc vocab evaluate {found.id}")]
+    settings = found.settings
+    notes = [
+        f"Unseen tasks: {listed(rated.tasks, 40)}.",
+        *(f"Left out, as the model cannot do it: {task} ({why})." for task, why in rated.left_out.items()),
+        f"Figures are the mean ± standard deviation of {counted(rated.seeds, 'seed')}. Every method is held to the "
+        f"same limits: {settings.max_modules} modules, of which a training task uses at most {settings.max_per_task}.",
+    ]
+    laps = [
+        [lap.name, shown(lap.objective, 3), f"{lap.seconds.mean:.1f}" * bool(lap.seconds.mean)] for lap in rated.race
+    ]
+    return [
+        *_headline(rated),
+        Bullets(notes),
+        Heading("Against the baselines"),
+        Figure("baselines"),
+        *_tables(rated, "method", "baseline", "chance"),
+        Paragraph(
+            "Reusability is the share of unseen tasks whose subgraph holds a whole module, and its chance that of "
+            "random reusable nodes in modules of the same sizes. Consistency is the largest share of tasks on which "
+            "a module's computed summaries are synonyms. Composability is in nats. Lower locality is better. "
+            "M is the most modules that one unseen task uses."
+        ),
+        *_unity(rated),
+        Heading("Ablations"),
+        *_tables(rated, "method", "ablation"),
+        Paragraph(_ABLATIONS),
+        Heading("Sweeps"),
+        *_tables(rated, "top-k", "features"),
+        Heading("The partitioners, on the objective"),
+        Table(["partitioner", "objective (lower is better)", "seconds"], laps, "lrr"),
+    ]
+
+
+def shown(spread: Spread, digits: int) -> str:
+    return f"{spread.mean:.{digits}f} ± {spread.deviation:.{digits}f}"
+
+
+def label(rating: Rating) -> str:
+    return f"{rating.group} {rating.name}" if rating.name.isdecimal() else rating.name
+
+
+def _headline(rated: Evaluation) -> Document:
+    own = next((rating for rating in rated.ratings if rating.group == "method"), None)
+    best = max((r for r in rated.ratings if r.group == "baseline"), key=lambda r: r.reusability.mean, default=None)
+    if not own or not best:
+        return []
+    ratio = f"{own.reusability.mean / best.reusability.mean:.1f} times that of" if best.reusability.mean else "against"
+    text = (
+        f"Reusability is {shown(own.reusability, 3)}, {ratio} the best baseline ({best.name}, "
+        f"{shown(best.reusability, 3)}). Chance is {shown(own.reusability_by_chance, 3)}."
+    )
+    return [Paragraph(text, strong=True)]
+
+
+def _tables(rated: Evaluation, *groups: str) -> Document:
+    ratings = [rating for group in groups for rating in rated.ratings if rating.group == group]
+    reuse = [
+        [
+            *(label(r), f"{r.modules.mean:.1f}", f"{r.size.mean:.1f}", f"{r.most_per_task.mean:.1f}"),
+            *(shown(r.reusability, 3), f"{r.reusability_by_chance.mean:.3f}"),
+        ]
+        for r in ratings
+    ]
+    rest = [[label(r), shown(r.consistency, 2), shown(r.composability, 3), shown(r.locality, 4)] for r in ratings]
+    return [
+        Table(["method", "modules", "size", "M", "reusability", "chance"], reuse, "lrrrrr"),
+        Table(["method", "consistency", "composability", "locality"], rest, "lrrr"),
+    ]
+
+
+def _unity(rated: Evaluation) -> Document:
+    lines = [
+        f"{_TESTS[u.test]}: {u.value:.4g} (interval {u.interval[0]:.3g} to {u.interval[1]:.3g}). "
+        f"{u.partitions:,} random partitions with the {u.null} give {u.chance[0]:.3g} to {u.chance[2]:.3g} "
+        f"(p = {probability(u.p)}){'' if u.value > u.chance[2] else ', so this is no better than chance'}."
+        for u in rated.unity
+    ]
+    return [Heading("Are the modules units?"), Bullets(lines)] if lines else []

@@ -1,0 +1,66 @@
+"""The four baselines of He et al. (section 5.1), and random circuits for their first ablation.
+
+Each is held to the number and the sizes of the modules that it is compared with, since small modules are reused more.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from modcirc.claims.nodes import Nodes, Numbers
+from modcirc.vocabulary.graphs import Graph
+from modcirc.vocabulary.initial import initial_partition
+from modcirc.vocabulary.material import Material
+from modcirc.vocabulary.objective import Features
+
+_EGO_RADIUS = 3
+_TOP_SAMPLES = 10
+
+
+def ego_graphs(graphs: Sequence[Graph], sizes: Sequence[int], rng: np.random.Generator) -> list[Numbers]:
+    """Around random nodes of random graphs, cut to the nearest nodes: a radius of three reaches nearly all."""
+    found, drawn_from = [], [graph for graph in graphs if len(graph)]
+    for size in sizes:
+        graph = drawn_from[rng.integers(len(drawn_from))]
+        hops = graph.hops[rng.integers(len(graph))]
+        nearest = np.lexsort((rng.random(len(graph)), hops))[:size]
+        found.append(graph.numbers[np.sort(nearest[hops[nearest] <= _EGO_RADIUS])])
+    return found
+
+
+def kmeans_labels(features: Features, parts: int, seed: int) -> Numbers:
+    from sklearn.cluster import KMeans
+
+    distinct = len(np.unique(features.joined, axis=0))
+    labels: Numbers = KMeans(min(parts, distinct), n_init=3, random_state=seed).fit_predict(features.joined)
+    return labels
+
+
+def grouped(graph: Graph, labels: Numbers) -> list[Numbers]:
+    return [graph.numbers[labels == label] for label in np.unique(labels)]
+
+
+def coactive_groups(material: Material, graph: Graph, size: int, rng: np.random.Generator) -> list[Numbers]:
+    """Joins neighbours whose ten most activating samples intersect. Algorithm 1 cuts up a group that is too large."""
+    columns = np.searchsorted(material.numbers, graph.numbers)
+    activations = np.abs(np.vstack([profile.activations[:, columns] for profile in material.profiles]))
+    is_top = np.zeros(activations.shape, np.float32)
+    np.put_along_axis(is_top, np.argsort(-activations, axis=0)[:_TOP_SAMPLES], 1, axis=0)
+    linked = graph & Graph(graph.numbers, is_top.T @ is_top > 0)
+    groups = [linked.among(places) for places in linked.pieces()]
+    return [module for group in groups for module in grouped(group, initial_partition([group], size, rng))]
+
+
+def random_circuits(nodes: Nodes, subgraphs: Sequence[Numbers], seed: int) -> list[Graph]:
+    """For each task, as many random nodes of each kind in each layer, with all possible edges."""
+    rng, graphs = np.random.default_rng([seed, 2]), []
+    for numbers in subgraphs:
+        _, kinds, units = nodes.places(numbers)
+        firsts, at, counts = np.unique(numbers - units, return_index=True, return_counts=True)
+        drawn = [
+            first + rng.choice(width, count, replace=False)
+            for first, width, count in zip(firsts, nodes.widths[kinds[at]], counts, strict=True)
+        ]
+        chosen = np.sort(np.concatenate([numbers[:0], *drawn]))
+        graphs.append(Graph(chosen, nodes.flows(chosen)))
+    return graphs

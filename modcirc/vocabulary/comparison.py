@@ -1,0 +1,145 @@
+"""A vocabulary's recipe beside the baselines, its ablations and its sweeps, and the race between partitioners."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from modcirc.claims.nodes import Nodes, Numbers
+from modcirc.claims.vocabulary import Lap, Partitioner, Rating, Recipe, Settings, Spread
+from modcirc.conventions import SWEPT_FEATURES, SWEPT_SHARES_OF_TOP_K
+from modcirc.measurements.lab import Lab
+from modcirc.measurements.nodes import NodeScores
+from modcirc.vocabulary import baselines
+from modcirc.vocabulary.criteria import Jury
+from modcirc.vocabulary.graphs import Graph, reusable_subgraphs, union
+from modcirc.vocabulary.initial import initial_partition, random_partition
+from modcirc.vocabulary.learning import NothingShared, Start, improve, start, within_limits
+from modcirc.vocabulary.material import Material, gather
+from modcirc.vocabulary.objective import Partition
+from modcirc.vocabulary.recipes import significant
+from modcirc.vocabulary.search import local_search
+
+Row = tuple[str, str]
+"""A rating's group and name."""
+
+
+def gather_for_all(lab: Lab, scores: Sequence[NodeScores], settings: Settings, seeds: int) -> Material:
+    """Wide enough for the sweep over top-k, and for the nodes that random circuits share."""
+    nodes = Nodes(lab.subject.model)
+    random = [_random_circuits(nodes, scores, seeded) for seeded in _seeded(settings, seeds)]
+    also = [union(reusable_subgraphs(circuits)).numbers for circuits in random]
+    return gather(lab, scores, settings.model_copy(update={"top_k": max(_top_ks(settings))}), also)
+
+
+def compare(
+    material: Material, jury: Jury, settings: Settings, seeds: int, advance: Callable[[float], None]
+) -> tuple[list[Rating], list[Lap]]:
+    ratings, laps = defaultdict[Row, list[dict[str, float]]](list), defaultdict[str, list[tuple[float, float]]](list)
+    for seeded in _seeded(settings, seeds):
+        begun = start(material, seeded)
+        raced = _race(begun)
+        for name, (partition, seconds) in raced.items():
+            laps[name].append((partition.value, seconds))
+        for row, own, candidates in _contenders(material, begun, raced[seeded.partitioner][0]):
+            if modules := within_limits(candidates, own):
+                ratings[row].append(jury.rate(modules, own.graph.numbers, own.settings))
+        advance(1 / seeds)
+    return (
+        [
+            Rating(group=group, name=name, **{key: _spread([run[key] for run in runs]) for key in runs[0]})
+            for (group, name), runs in ratings.items()
+        ],
+        [
+            Lap(name=name, objective=_spread([run[0] for run in runs]), seconds=_spread([run[1] for run in runs]))
+            for name, runs in laps.items()
+        ],
+    )
+
+
+def _seeded(settings: Settings, seeds: int) -> list[Settings]:
+    return [settings.model_copy(update={"seed": settings.seed + n}) for n in range(seeds)]
+
+
+def _top_ks(settings: Settings) -> list[int]:
+    return sorted({max(2, round(share * settings.top_k)) for share in SWEPT_SHARES_OF_TOP_K})
+
+
+def _random_circuits(nodes: Nodes, scores: Sequence[NodeScores], settings: Settings) -> list[Graph]:
+    return baselines.random_circuits(nodes, [significant(task, nodes, settings) for task in scores], settings.seed)
+
+
+def _spread(values: Sequence[float]) -> Spread:
+    deviation = float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+    return Spread(mean=round(float(np.mean(values)), 6), deviation=round(deviation, 6))
+
+
+def _contenders(material: Material, begun: Start, found: Partition) -> Iterator[tuple[Row, Start, list[Numbers]]]:
+    """Each with the subgraphs that it was given, and its modules before globality's limits."""
+    settings, graph, rng, parts = begun.settings, begun.graph, begun.rng, len(begun.initial.members)
+    own = found.modules()
+    sizes = [len(module) for module in own]
+    yield ("method", "ModCirc"), begun, own
+
+    paper_features = material.features(graph.numbers, settings, Recipe.PAPER)
+    others = {
+        "Random": baselines.ego_graphs(begun.subgraphs, sizes, rng),
+        "Frequent Random": baselines.ego_graphs(begun.reusable, sizes, rng),
+        "KMeans": baselines.grouped(graph, baselines.kmeans_labels(paper_features, parts, settings.seed)),
+        "Activation": baselines.coactive_groups(material, graph, settings.module_size, rng),
+    }
+    if settings.recipe is not Recipe.PAPER:
+        labels = baselines.kmeans_labels(begun.initial.objective.features, parts, settings.seed)
+        others["KMeans on effects"] = baselines.grouped(graph, labels)
+    yield from ((("baseline", name), begun, modules) for name, modules in others.items())
+    yield ("chance", "random partition"), begun, baselines.grouped(graph, rng.permutation(found.labels))
+
+    def run(row: Row, varied: Start) -> tuple[Row, Start, list[Numbers]]:
+        return row, varied, improve(varied.initial, settings.partitioner, varied.rng).modules()
+
+    with suppress(NothingShared):
+        random = _random_circuits(material.nodes, material.scores, settings)
+        yield run(("ablation", "NCirc"), start(material, settings, random))
+    blind = begun.initial.objective.of(random_partition(len(graph), parts, rng))
+    yield run(("ablation", "NInit"), replace(begun, initial=blind))
+    yield ("ablation", "NNeuro"), begun, begun.initial.modules()
+
+    for key, values in (("top_k", _top_ks(settings)), ("features", SWEPT_FEATURES)):
+        for value in values:
+            row, varied = (key.replace("_", "-"), str(value)), settings.model_copy(update={key: value})
+            with suppress(NothingShared):
+                yield (row, begun, own) if varied == settings else run(row, start(material, varied))
+
+
+def _race(begun: Start) -> dict[str, tuple[Partition, float]]:
+    """Each partition with the seconds that it took. Given the policy's time, local search restarts until it is up."""
+    from modcirc.vocabulary.policy import train_partitioner
+
+    initial, objective, settings = begun.initial, begun.initial.objective, begun.settings
+
+    def timed(find: Callable[[], Partition]) -> tuple[Partition, float]:
+        began = time.perf_counter()
+        return find(), time.perf_counter() - began
+
+    def restarted(seconds: float) -> Partition:
+        deadline, rng = time.perf_counter() + seconds, begun.rng
+        best = local_search(initial, rng)
+        while True:
+            again = local_search(objective.of(initial_partition(begun.reusable, settings.module_size, rng)), rng)
+            if time.perf_counter() > deadline:
+                return best
+            best = min(best, again, key=lambda partition: partition.value)
+
+    labels = baselines.kmeans_labels(objective.features, len(initial.members), settings.seed)
+    laps: dict[str, tuple[Partition, float]] = {
+        "initial": (initial, 0.0),
+        "KMeans": (objective.of(labels), 0.0),
+        "untrained policy": timed(lambda: train_partitioner(initial, begun.rng, epochs=0)),
+        **{str(name): timed(partial(improve, initial, name, begun.rng)) for name in reversed(Partitioner)},
+    }
+    allowed = laps[Partitioner.POLICY][1]
+    return laps | {"search, equal time": (restarted(allowed), allowed)}

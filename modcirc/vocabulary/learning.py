@@ -1,0 +1,75 @@
+"""From the tasks' subgraphs to modules: intersect, partition, and keep the best within globality's limits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from modcirc.claims.nodes import Numbers
+from modcirc.claims.vocabulary import Partitioner, Settings
+from modcirc.errors import InputError
+from modcirc.vocabulary.graphs import Graph, reusable_subgraphs, union
+from modcirc.vocabulary.initial import initial_partition
+from modcirc.vocabulary.material import Material
+from modcirc.vocabulary.objective import Partition
+from modcirc.vocabulary.reuse import inside, used
+from modcirc.vocabulary.search import local_search
+from modcirc.words import listed
+
+
+class NothingShared(InputError):
+    """No two subgraphs have an edge in common."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """What every partitioner and baseline starts from."""
+
+    settings: Settings
+    subgraphs: list[Graph]
+    reusable: list[Graph]
+    initial: Partition
+
+    @property
+    def graph(self) -> Graph:
+        """The union of the reusable subgraphs."""
+        return self.initial.objective.graph
+
+    @property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, 1])
+
+
+def start(material: Material, settings: Settings, subgraphs: list[Graph] | None = None) -> Start:
+    subgraphs = subgraphs or material.subgraphs(settings)
+    if not (reusable := reusable_subgraphs(subgraphs)):
+        raise NothingShared(
+            f"The subgraphs of {listed(scores.task.name for scores in material.scores)} have no edge in common, so "
+            f"there is no module to find. Their scores are kept. Add related tasks, or raise --top-k."
+        )
+    labels = initial_partition(reusable, settings.module_size, np.random.default_rng(settings.seed))
+    return Start(settings, subgraphs, reusable, material.objective(union(reusable), settings).of(labels))
+
+
+def improve(partition: Partition, partitioner: Partitioner, rng: np.random.Generator) -> Partition:
+    if partitioner is Partitioner.SEARCH:
+        return local_search(partition, rng)
+    from modcirc.vocabulary.policy import train_partitioner
+
+    return train_partitioner(partition, rng)
+
+
+def within_limits(modules: Sequence[Numbers], begun: Start) -> list[Numbers]:
+    """Globality: at most N modules, of which no training task uses more than M. The most reusable come first."""
+    distinct = list({module.tobytes(): module for module in modules if len(module) > 1}.values())
+    shares = inside(distinct, [graph.numbers for graph in begun.subgraphs])
+    kept, load = list[Numbers](), np.zeros(len(begun.subgraphs))
+    for index in np.lexsort((-shares.mean(1), -(shares == 1).mean(1))).tolist():
+        if len(kept) < begun.settings.max_modules and (load + used(shares[index])).max() <= begun.settings.max_per_task:
+            kept.append(distinct[index])
+            load += used(shares[index])
+    return kept
+
+
+def find_modules(begun: Start) -> list[Numbers]:
+    return within_limits(improve(begun.initial, begun.settings.partitioner, begun.rng).modules(), begun)

@@ -1,0 +1,97 @@
+"""The two recipes, as settings of one pipeline: what is measured on a task, and which nodes make its subgraph."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import ValidationError
+
+from modcirc.claims.nodes import Nodes, Numbers
+from modcirc.claims.vocabulary import Partitioner, Recipe, Settings
+from modcirc.conventions import VOCABULARY_PAIRS
+from modcirc.errors import InputError
+from modcirc.measurements.nodes import NodeScores
+from modcirc.measurements.sampling import Floats
+from modcirc.tasks.task import Metric, Pair, Task
+
+PRESETS: dict[Recipe, dict[str, str | float]] = {
+    Recipe.DEFAULT: {
+        "top_k": 60,
+        "edges_per_node": 8,
+        "features": 64,
+        "module_size": 4,
+        "physical_weight": 0.25,
+        "reuse_weight": 4,
+        "max_modules": 20,
+        "max_per_task": 15,
+        "partitioner": "search",
+    },
+    Recipe.PAPER: {
+        "top_k": 10,
+        "edges_per_node": 0,
+        "features": 64,
+        "module_size": 4,
+        "physical_weight": 1,
+        "reuse_weight": 0,
+        "max_modules": 64,
+        "max_per_task": 32,
+        "partitioner": "policy",
+    },
+}
+TRAINING_TASKS = {
+    # The benchmark's tasks without IOI and acronyms, and without every third of each family in alphabetical order.
+    Recipe.DEFAULT: (
+        *("adjective-degree", "antonym", "athlete-sport", "attribute-recall", "auxiliary-verb-form"),
+        *("bracket-closing", "countdown", "country-capital", "country-language", "either-or"),
+        *("event-emotion", "gendered-pronoun", "greater-than", "induction", "job-workplace"),
+        *("next-weekday", "noun-plural", "number-to-word", "numerals", "possessive-person"),
+        *("reflexive-gender", "reflexive-number", "relative-clause-agreement", "review-sentiment", "succession"),
+        *("suffix-analogy", "surname-recall", "variable-recall", "verb-preposition"),
+    ),
+    Recipe.PAPER: ("he-ag-news", "he-mpqa", "he-ud", "he-trec"),
+}
+
+
+def settings_for(recipe: str, **given: str | int | None) -> Settings:
+    """The recipe's, but for those that are given."""
+    chosen = Recipe.parse(recipe, "recipe")
+    stated = PRESETS[chosen] | {key: value for key, value in given.items() if value is not None}
+    try:
+        partitioner = Partitioner.parse(str(stated["partitioner"]), "partitioner")
+        return Settings.model_validate(stated | {"recipe": chosen, "partitioner": partitioner})
+    except ValidationError as error:
+        faults = [f"--{str(e['loc'][0]).replace('_', '-')}{e['msg'].removeprefix('Input')}." for e in error.errors()]
+        raise InputError(*faults) from None
+
+
+def prepared(task: Task, pairs: tuple[Pair, ...], recipe: Recipe) -> Task:
+    """Some of a task's pairs, under the recipe's metric. KL needs no answers, so it has no logit to take."""
+    metric: Metric = Metric.LOGIT_DIFFERENCE if task.metric is Metric.LOGIT else task.metric
+    if recipe is Recipe.PAPER and metric is not Metric.KL:
+        metric = Metric.LOGIT
+    return replace(task, metric=metric, pairs=pairs[:VOCABULARY_PAIRS], discovery=())
+
+
+def strengths(scores: NodeScores, recipe: Recipe) -> Floats:
+    return scores.absolute if recipe is Recipe.PAPER else np.abs(scores.mean)
+
+
+def _contests(scores: NodeScores, nodes: Nodes, settings: Settings) -> Floats:
+    """The strengths, in one row for each set of nodes that compete for `top_k` places."""
+    rows = nodes.model.layers if settings.recipe is Recipe.PAPER else 1
+    return strengths(scores, settings.recipe).reshape(rows, -1)
+
+
+def significant(scores: NodeScores, nodes: Nodes, settings: Settings) -> Numbers:
+    """The nodes of a task's significant subgraph. One with no effect at all is never among them."""
+    contests = _contests(scores, nodes, settings)
+    chosen = np.zeros(contests.shape, bool)
+    np.put_along_axis(chosen, np.argsort(-contests, axis=1, kind="stable")[:, : settings.top_k], True, axis=1)
+    return np.flatnonzero(chosen & (contests > 0))
+
+
+def presence(scores: NodeScores, nodes: Nodes, settings: Settings) -> Floats:
+    """For every node, a soft form of being in the subgraph: 1/2 at the threshold, 0.89 at twice and 0.11 at half."""
+    contests = _contests(scores, nodes, settings).astype(np.float64)
+    threshold = np.sort(contests, axis=1)[:, -min(settings.top_k, contests.shape[1]), None]
+    soft: Floats = (contests**3 / np.maximum(contests**3 + threshold**3, 1e-300)).ravel()
+    return soft
