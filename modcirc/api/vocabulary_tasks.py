@@ -11,7 +11,7 @@ from modcirc.claims.vocabulary import Recipe
 from modcirc.errors import InputError
 from modcirc.measurements.store import digest
 from modcirc.tasks.catalog import load_task, named_files, task_form
-from modcirc.tasks.splitting import split, task_files
+from modcirc.tasks.splitting import as_saved, split, task_files
 from modcirc.tasks.task import Task
 from modcirc.vocabulary.recipes import TRAINING_TASKS
 from modcirc.words import listed
@@ -33,7 +33,7 @@ def new_training_tasks(given: Sequence[str], recipe: Recipe, registry: Registry)
         else:
             task = split(task, seed=0)
             kept_as, new = task_files(task, workspace, reserved | tasks.keys())
-            task, files = replace(task, name=kept_as), files | new
+            task, files = as_saved(task, kept_as), files | new
         if twin := next((other.name for other in tasks.values() if _searched(other) == _searched(task)), None):
             raise InputError(
                 f"{name} has the same prompts as {twin}, so all its nodes would seem shared. Give it once."

@@ -100,9 +100,10 @@ def _score_line(said: Interpretation) -> str:
     if not (score := said.score):
         return "It has no score, since the held-out texts all activate the module alike."
     others = "; the other modules' get {:.2f} to {:.2f}".format(*score.others[::2]) if score.others else ""
+    within = "" if score.within_tasks is None else f" Among texts of one task it is {score.within_tasks:.2f}."
     return (
         f"On {score.texts:,} held-out texts its AUC is {score.auc:.2f} (interval {score.interval[0]:.2f} to "
-        f"{score.interval[1]:.2f}; chance 0.5{others})."
+        f"{score.interval[1]:.2f}; chance 0.5{others}).{within}"
     )
 
 

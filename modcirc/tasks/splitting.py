@@ -79,6 +79,11 @@ def task_files(task: Task, workspace: Workspace, reserved: Collection[str]) -> t
     raise InputError(f"data/tasks/ already has other tasks named like {stem}. Rename the file.")
 
 
+def as_saved(task: Task, name: str) -> Task:
+    """As it is read back from its `task_files`, which shuffles the discovery split."""
+    return replace(task, name=name, discovery=tuple(shuffled(task.discovery, random.Random(0))))
+
+
 def save_task(files: dict[Path, str]) -> None:
     for path, text in files.items():
         write_file(path, text, replace=False)

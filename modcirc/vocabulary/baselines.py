@@ -8,13 +8,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
+from modcirc.claims.vocabulary import Recipe
 from modcirc.vocabulary.graphs import Graph
 from modcirc.vocabulary.initial import initial_partition
+from modcirc.vocabulary.learning import Start
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
 
 _EGO_RADIUS = 3
 _TOP_SAMPLES = 10
+
+
+def all_baselines(material: Material, begun: Start, sizes: Sequence[int]) -> dict[str, list[Numbers]]:
+    """By name. The default recipe gets a fifth, harder one: KMeans on its own features."""
+    settings, graph, rng, parts = begun.settings, begun.graph, begun.rng, len(begun.initial.members)
+    paper_features = material.features(graph.numbers, settings, Recipe.PAPER)
+    others = {
+        "Random": ego_graphs(begun.subgraphs, sizes, rng),
+        "Frequent Random": ego_graphs(begun.reusable, sizes, rng),
+        "KMeans": grouped(graph, kmeans_labels(paper_features, parts, settings.seed)),
+        "Activation": coactive_groups(material, graph, settings.module_size, rng),
+    }
+    if settings.recipe is not Recipe.PAPER:
+        labels = kmeans_labels(begun.initial.objective.features, parts, settings.seed)
+        others["KMeans on effects"] = grouped(graph, labels)
+    return others
 
 
 def ego_graphs(graphs: Sequence[Graph], sizes: Sequence[int], rng: np.random.Generator) -> list[Numbers]:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
-from modcirc.claims.vocabulary import Lap, Partitioner, Rating, Recipe, Settings, Spread
+from modcirc.claims.vocabulary import Lap, Partitioner, Rating, Settings, Spread
 from modcirc.conventions import SWEPT_FEATURES, SWEPT_SHARES_OF_TOP_K
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import NodeScores
@@ -82,19 +82,9 @@ def _contenders(material: Material, begun: Start, found: Partition) -> Iterator[
     """Each with the subgraphs that it was given, and its modules before globality's limits."""
     settings, graph, rng, parts = begun.settings, begun.graph, begun.rng, len(begun.initial.members)
     own = found.modules()
-    sizes = [len(module) for module in own]
     yield ("method", "ModCirc"), begun, own
 
-    paper_features = material.features(graph.numbers, settings, Recipe.PAPER)
-    others = {
-        "Random": baselines.ego_graphs(begun.subgraphs, sizes, rng),
-        "Frequent Random": baselines.ego_graphs(begun.reusable, sizes, rng),
-        "KMeans": baselines.grouped(graph, baselines.kmeans_labels(paper_features, parts, settings.seed)),
-        "Activation": baselines.coactive_groups(material, graph, settings.module_size, rng),
-    }
-    if settings.recipe is not Recipe.PAPER:
-        labels = baselines.kmeans_labels(begun.initial.objective.features, parts, settings.seed)
-        others["KMeans on effects"] = baselines.grouped(graph, labels)
+    others = baselines.all_baselines(material, begun, [len(module) for module in own])
     yield from ((("baseline", name), begun, modules) for name, modules in others.items())
     yield ("chance", "random partition"), begun, baselines.grouped(graph, rng.permutation(found.labels))
 

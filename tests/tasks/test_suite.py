@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from transformers import AutoTokenizer
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from modcirc.engine.tokens import Tokenizer
 from modcirc.files.yaml_file import read_yaml
@@ -69,3 +70,21 @@ def test_the_splits_share_no_key_word_and_no_answer_is_favoured(name):
 @pytest.mark.parametrize("name", ["wikitext", "code", "dialogue", "maths"])
 def test_a_corpus_is_32_full_windows(name, tokenizer):
     assert [len(window) for window in tokenizer.windows(load_corpus(name, Workspace.at()))] == [64] * 32
+
+
+@torch.no_grad()
+def test_gpt2_is_above_chance_in_every_family(tokenizer):
+    model = pinned(AutoModelForCausalLM, "openai-community/gpt2")
+    right = {family: [] for family in FAMILIES.values()}
+    for name, family in FAMILIES.items():
+        task = load(name)
+        pairs = tokenizer.pairs(replace(task, pairs=task.pairs[:4]))
+        # Padding on the right cannot reach the tokens before it.
+        ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(pair.clean) for pair in pairs], batch_first=True)
+        for pair, states in zip(pairs, model.transformer(ids).last_hidden_state, strict=True):
+            correct, incorrect = (
+                (model.lm_head.weight[[token for (token,) in answers]] @ states[len(pair.clean) - 1]).logsumexp(0)
+                for answers in (pair.correct, pair.incorrect)
+            )
+            right[family].append(bool(correct > incorrect))
+    assert not [family for family, marks in right.items() if sum(marks) < 0.8 * len(marks)]
