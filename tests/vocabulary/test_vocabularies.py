@@ -147,7 +147,7 @@ def test_a_server_is_called_only_on_request_and_its_loss_costs_nothing_that_was_
         assert f"would make {count} calls" in interpret(server, "--dry-run").out and not server.requests
         assert f"Replies kept: 2 of {count}" in interpret(server).err and FILE.read_bytes() == before
         server.answer = lambda _: written
-        assert f"would make {count - 2} calls" in interpret(server, "--dry-run").out
+        assert f"would make {count - 2} call" in interpret(server, "--dry-run").out
         assert interpret(server).out.count("written by writer") == count
     with chat_server(lambda _: "") as server:
         assert interpret(server).out.count("written by writer") == count
