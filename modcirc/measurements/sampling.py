@@ -53,7 +53,15 @@ def resamples(items: int, seed: int) -> Iterator[Floats]:
 
 def resampled_means(values: Floats, seed: int) -> Floats:
     """Means over the first axis, one row for each resample."""
-    return np.concatenate([counts @ values for counts in resamples(len(values), seed)]) / len(values)
+    if (items := len(values)) * BOOTSTRAP_RESAMPLES > _CELLS_AT_ONCE:
+        return np.concatenate([counts @ values for counts in resamples(items, seed)]) / items
+    return (_counts(items, seed) @ values) / items
+
+
+@lru_cache(maxsize=4)
+def _counts(items: int, seed: int) -> Floats:
+    """Most tasks of a suite have the same number of pairs."""
+    return next(resamples(items, seed))
 
 
 def central_range(values: Floats) -> Floats:
