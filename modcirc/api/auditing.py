@@ -4,17 +4,21 @@ import os
 from collections.abc import Sequence
 from typing import Unpack
 
+from modcirc.api.benchmarking import benchmark_of
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import (
     Names,
     Target,
     find_target,
+    is_model,
+    methods,
     names,
     new_cluster_file,
     replaced,
     replaced_tasks,
     save_cluster,
+    tier_notes,
 )
 from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import task_name
@@ -39,29 +43,32 @@ from modcirc.workspace import Workspace
 def audit(
     target: PathLike,
     *,
-    corpus: PathLike = DEFAULT_CORPUS,
+    corpus: PathLike | None = None,
     method: Names = (),
     tier: str = Tier.CAUSAL,
     without: Names = (),
     save: str | None = None,
     **options: Unpack[Options],
 ) -> Result[auditing.Audit]:
-    """Audit a cluster, or the cluster around a claim.
+    """Audit a cluster, the cluster around a claim, or a whole model, which gives its `benchmark`.
 
     `tier` is what a claim needs in order to be counted. `without` names claims to leave out. `save` keeps the cluster
     in the workspace under that id.
     """
-    registry, required, corpus = open_registry(workspace_of(options)), Tier.parse(tier, "tier"), os.fspath(corpus)
-    found = find_target(registry, os.fspath(target), without)
+    registry, required = open_registry(workspace_of(options)), Tier.parse(tier, "tier")
+    if is_model(registry, os.fspath(target)):
+        if save:
+            raise InputError("A model's audit has no cluster to keep. Leave out --save.")
+        whole = benchmark_of(registry, target, corpus or (), method, required, without, options)
+        return Result(whole.data, whole.notes)
+    found, corpus = find_target(registry, os.fspath(target), without), os.fspath(corpus or DEFAULT_CORPUS)
     if save and (without or required is not Tier.CAUSAL):
         raise InputError("A cluster's file holds neither --without nor --tier. Save it without them.")
     file = new_cluster_file(found.cluster, save, registry) if save else None
     result = audit_in(lab_for(found.cluster.model, registry.models, options), registry, found, corpus, method, required)
     if file:
         save_cluster(found.cluster, file)
-    notes = [*found.notes, *replaced_tasks(registry.workspace, [*result.behaviour, corpus])]
-    if required is not Tier.CAUSAL:
-        notes.append(f"On request, claims count from {required} up, not from {Tier.CAUSAL}.")
+    notes = [*found.notes, *replaced_tasks(registry.workspace, [*result.behaviour, corpus]), *tier_notes(required)]
     return Result(result, notes)
 
 
@@ -77,7 +84,7 @@ def audit_in(
     tasks = {name: stated_task(name, workspace) for name in cluster.stated.behaviour}
     related = [registry.claim(id) for id in cluster.stated.related]
     text = load_corpus(corpus, workspace)
-    return auditing.audit(lab, cluster, target.members, related, tasks, text, _methods(method), tier)
+    return auditing.audit(lab, cluster, target.members, related, tasks, text, methods(method, covering.METHODS), tier)
 
 
 def matrix(
@@ -107,16 +114,18 @@ def overlap(
 
 
 def coverage(
-    *claims: Names, task: Names = (), corpus: PathLike = DEFAULT_CORPUS, method: Names = (), **options: Unpack[Options]
+    *claims: Names, task: Names = (), corpus: PathLike | None = None, method: Names = (), **options: Unpack[Options]
 ) -> Result[covering.Coverage]:
     """The coverage of any claims about one model, whatever their tier. By default on their own tasks."""
     registry = open_registry(workspace := workspace_of(options))
-    given = _on_one_model([registry.claim(name) for listed in claims for name in names(listed)])
+    given = on_one_model([registry.claim(name) for listed in claims for name in names(listed)])
     lab = lab_for(given[0].model, registry.models, options)
     named: dict[str, Task | None] = {task_name(name): load_task(name, workspace) for name in names(task)}
     tasks = named or {claim.task: stated_task(claim.task, workspace) for claim in given}
-    text = load_corpus(os.fspath(corpus), workspace)
-    result = covering.coverage(lab, given[0].model, [given_scope(given)], tasks, text, _methods(method))
+    text = load_corpus(os.fspath(corpus or DEFAULT_CORPUS), workspace)
+    result = covering.coverage(
+        lab, given[0].model, [given_scope(given)], tasks, text, methods(method, covering.METHODS)
+    )
     return Result(result, [*replaced(registry), *replaced_tasks(workspace, [*tasks, text.name])])
 
 
@@ -129,11 +138,7 @@ def statement(claim: PathLike, *, method: str = Method.EAP_IG, **options: Unpack
     return Result(result, [*replaced(registry, [found]), *replaced_tasks(registry.workspace, [found.task])])
 
 
-def _methods(given: Names) -> Sequence[Method]:
-    return list(dict.fromkeys(Method.parse(name, "method") for name in names(given))) or covering.METHODS
-
-
-def _on_one_model(claims: Sequence[Claim]) -> list[Claim]:
+def on_one_model(claims: Sequence[Claim]) -> list[Claim]:
     if not claims:
         raise InputError("No claim is given. Name at least one: `modcirc claim list` shows them.")
     by_id: dict[str, Claim] = {}

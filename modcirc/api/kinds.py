@@ -3,7 +3,9 @@
 from modcirc.api.registry import Choices
 from modcirc.claims.evidence import Kind, Tier
 from modcirc.composition.audit import Audit
+from modcirc.composition.benchmark import Benchmark
 from modcirc.composition.details import ClaimDetail
+from modcirc.composition.overlap import Units
 from modcirc.composition.participation import ClaimRow
 
-__all__ = ["Audit", "Choices", "ClaimDetail", "ClaimRow", "Kind", "Tier"]
+__all__ = ["Audit", "Benchmark", "Choices", "ClaimDetail", "ClaimRow", "Kind", "Tier", "Units"]

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from modcirc.api.options import PathLike
 from modcirc.claims.claim import Claim
-from modcirc.claims.cluster import Cluster, around, read_cluster
+from modcirc.claims.claim_form import is_file_name
+from modcirc.claims.cluster import Cluster, ClusterForm, Members, around, read_cluster
+from modcirc.claims.evidence import Tier
 from modcirc.claims.registry import Registry
 from modcirc.errors import InputError, short_path, suggest
 from modcirc.files.disk import write_file
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import YAML_SUFFIXES, dump_yaml, plain_key, read_yaml
+from modcirc.measurements.effects import Method
+from modcirc.measurements.subject import Subject
 from modcirc.tasks.catalog import replacement
 from modcirc.words import listed
 from modcirc.workspace import CLUSTERS, Workspace
@@ -24,6 +28,10 @@ def names(given: Names) -> list[str]:
     return [os.fspath(name) for name in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
+def methods(given: Names, default: Sequence[Method]) -> Sequence[Method]:
+    return list(dict.fromkeys(Method.parse(name, "method") for name in names(given))) or default
+
+
 @dataclass(frozen=True)
 class Target:
     cluster: Cluster
@@ -33,7 +41,43 @@ class Target:
 
 def find_target(registry: Registry, name: str, without: Names = ()) -> Target:
     """A cluster's id wins over a claim's. A claim that is left out takes its copies with it."""
-    cluster, loose = _cluster(registry, name)
+    return _target(registry, *_cluster(registry, name), without)
+
+
+def is_model(registry: Registry, name: str) -> bool:
+    """Whether the name is no cluster's or claim's, and is a known model's, a model's folder or like a Hub id."""
+    if name.lower() in registry.clusters or name.lower() in registry.claims or is_file_name(name):
+        return False
+    is_module = name.lower().partition("/")[0] in registry.vocabularies
+    is_folder = (Path(name).expanduser() / "config.json").is_file()
+    return is_folder or name.strip().lower() in _model_names(registry) or ("/" in name and not is_module)
+
+
+def _model_names(registry: Registry) -> list[str]:
+    return [name.lower() for model in registry.models.known for name in (model.id, model.name, *model.aliases)]
+
+
+def model_target(registry: Registry, subject: Subject, without: Names = (), tier: Tier = Tier.CAUSAL) -> Target:
+    """Every claim about a model, with the doubts that its clusters record."""
+    claimed = {claim.model.key for claim in registry.claims.values()}
+    model = subject.model if subject.model.key in claimed else subject.recognised
+    clusters = [cluster.stated for cluster in registry.clusters.values() if cluster.model.key == model.key]
+    form = ClusterForm(
+        title=f"How much of {model.name} its circuits cover",
+        model=model.id,
+        behaviour=("TASK",),
+        members=Members(all=True),
+        open_questions=tuple(dict.fromkeys(doubt for cluster in clusters for doubt in cluster.open_questions)),
+    )
+    found = _target(registry, Cluster(model.id, model, form), [], without)
+    return replace(found, notes=[*found.notes, *tier_notes(tier)])
+
+
+def tier_notes(tier: Tier) -> list[str]:
+    return [] if tier is Tier.CAUSAL else [f"On request, claims count from {tier} up, not from {Tier.CAUSAL}."]
+
+
+def _target(registry: Registry, cluster: Cluster, loose: list[Claim], without: Names) -> Target:
     claims = {**registry.claims, **{claim.id.lower(): claim for claim in loose}}
     members = {claim.id.lower(): claim for claim in cluster.members(claims)}
     notes = [*replaced(registry, loose), *_unmatched(cluster, members, claims)]
@@ -52,7 +96,7 @@ def _cluster(registry: Registry, name: str) -> tuple[Cluster, list[Claim]]:
     if name.lower() not in registry.claims:
         if not name.lower().endswith(YAML_SUFFIXES):
             otherwise = f"The clusters are {', '.join(registry.clusters)}, and `modcirc claim list` shows the claims."
-            remedy = suggest(name, [*registry.clusters, *registry.claims], otherwise)
+            remedy = suggest(name, [*registry.clusters, *registry.claims, *_model_names(registry)], otherwise)
             raise InputError(f"{name} is neither a known cluster nor a claim. {remedy}")
         if "behaviour" in map(plain_key, (document := read_yaml(Path(name).resolve())).data):
             return read_cluster(document, registry.models, registry.claims, set()), []

@@ -15,34 +15,40 @@ from modcirc.cli.shared import (
     runs_a_model,
     show,
 )
-from modcirc.conventions import DEFAULT_CORPUS
 
 app = Typer()
 
 Claim = Annotated[str, Argument(help="A claim's id or file.")]
-Corpus = Annotated[str, Option(metavar="FILE", help="General text for residual variance: a table with a text column.")]
+Corpus = Annotated[
+    str | None, Option(metavar="FILE", help="General text for residual variance: a table with a text column.")
+]
+TierOption = Annotated[str, Option(help="The tier that a claim needs to be counted.")]
+Without = Annotated[list[str] | None, Option(metavar="CLAIM", help="Leave a claim out. Repeatable.")]
 Method = Annotated[str, Option(help="eap-ig, patching, gate-ig or eap.")]
 Methods = Annotated[
     list[str] | None,
-    Option("--method", help="Repeatable; the first gives the headline. By default eap-ig, patching and gate-ig."),
+    Option(
+        "--method",
+        help="Repeatable; the first is the headline. Default: eap-ig, patching, gate-ig; a model's, eap-ig.",
+    ),
 ]
 
 
 @app.command()
 @runs_a_model
 def audit(
-    target: Annotated[str, Argument(metavar="CLUSTER|CLAIM", help="A cluster such as ioi, or a claim.")],
+    target: Annotated[str, Argument(metavar="CLUSTER|CLAIM|MODEL", help="Such as ioi, wang2023-ioi or gpt2-small.")],
     strict: Annotated[bool, Option("--strict", help="Exit 1 unless all conditions pass as measured.")] = False,
     save: Annotated[str | None, Option(metavar="ID", help="Keep the cluster in the workspace.")] = None,
-    tier: Annotated[str, Option(help="The tier that a claim needs to be counted.")] = "Causally Suggestive",
-    without: Annotated[list[str] | None, Option(metavar="CLAIM", help="Leave a claim out. Repeatable.")] = None,
-    corpus: Corpus = DEFAULT_CORPUS,
+    tier: TierOption = "Causally Suggestive",
+    without: Without = None,
+    corpus: Corpus = None,
     methods: Methods = None,
     format: FormatOption = None,
     output: OutputOption = None,
     **options: Any,
 ) -> None:
-    """Audit a cluster of claims: the verdict, coverage, overlap and what to do next."""
+    """Audit a cluster of claims, or a whole model against the suite of tasks: coverage, and what to do next."""
     if chosen_format(format, output) is Format.BIBTEX and not strict and not options["fresh"]:
         options["stored_only"] = True  # A list of sources is not worth a run of the model.
     result = modcirc.audit(
@@ -58,7 +64,7 @@ def audit(
 def coverage(
     claims: Annotated[list[str], Argument(metavar="CLAIM...", help="Ids or files of claims about one model.")],
     task: Annotated[list[str] | None, Option(help="A name or a file. Repeatable. By default the claims' own.")] = None,
-    corpus: Corpus = DEFAULT_CORPUS,
+    corpus: Corpus = None,
     methods: Methods = None,
     format: FormatOption = None,
     output: OutputOption = None,

@@ -45,6 +45,7 @@ class CoverageRow:
     sample: dict[str, int]
     largest: dict[str, float]
     layers: list[LayerFigure]
+    corpus: str | None
 
 
 @dataclass(frozen=True)
@@ -116,26 +117,18 @@ def coverage(
     measures: list[Measure] = [ComponentCount(model), *causal]
     if not model.unavailable:
         measures.append(ResidualVariance(lab, corpus))
-    rows = [
-        _row(measure, scope, units, figure)
-        for scope in scopes
-        for measure in measures
-        for units, union in ((Units.ALL, scope.union), (Units.HEADS, heads_of(scope.union)))
-        if (figure := measure(union, units))
-    ]
+    rows = [row for scope in scopes for measure in measures for row in coverage_rows(measure, scope)]
     headline = causal[0] if causal else None
-    by_component = _component_effects(headline, scopes[0]) if headline else []
+    by_component = component_effects(headline, scopes[0]) if headline else []
     return Coverage(
         model=model.id,
         tasks=[summarise(task) for task in headline.tasks] if headline else [],
         corpus=corpus.name,
-        scopes=[
-            ScopeRow(s.name, [c.id for c in s.claims], s.left_out, names(s.union), s.is_upper_bound) for s in scopes
-        ],
+        scopes=list(map(scope_row, scopes)),
         coverage=rows,
         marginal=[row for scope in scopes for row in marginals(scope, model, headline)],
         effects=by_component,
-        unclaimed=sorted((c for c in by_component if not c.covered), key=lambda c: -c.share)[:_UNCLAIMED_NAMED],
+        unclaimed=strongest_unclaimed(by_component),
         cannot_run=cannot_run,
         measurements=list(lab.provenance.values()),
     )
@@ -146,10 +139,22 @@ def causal_measures(
 ) -> list[CausalContribution]:
     """One for each method whose measurements are all at hand."""
     found = [[effects(lab, task, method) for task in tasks] for method in methods]
-    return [CausalContribution(model, [e for e in by_task if e]) for by_task in found if all(by_task)]
+    complete = [by_task for by_task in found if all(by_task)]
+    return [CausalContribution.mean_of(CausalContribution.on(model, e) for e in each if e) for each in complete]
 
 
-def _row(measure: Measure, scope: Scope, units: Units, figure: Figure) -> CoverageRow:
+def scope_row(scope: Scope) -> ScopeRow:
+    return ScopeRow(scope.name, [c.id for c in scope.claims], scope.left_out, names(scope.union), scope.is_upper_bound)
+
+
+def coverage_rows(measure: Measure, scope: Scope) -> list[CoverageRow]:
+    """For all components, and for heads alone."""
+    unions = {Units.ALL: scope.union, Units.HEADS: heads_of(scope.union)}
+    figures = {units: measure(union, units) for units, union in unions.items()}
+    return [coverage_row(measure, scope, units, figure) for units, figure in figures.items() if figure]
+
+
+def coverage_row(measure: Measure, scope: Scope, units: Units, figure: Figure) -> CoverageRow:
     return CoverageRow(
         measure.denominator,
         scope.name,
@@ -173,7 +178,7 @@ def marginals(scope: Scope, model: Model, causal: CausalContribution | None) -> 
     return rows
 
 
-def _component_effects(causal: CausalContribution, scope: Scope) -> list[ComponentEffect]:
+def component_effects(causal: CausalContribution, scope: Scope) -> list[ComponentEffect]:
     components, shares = causal.model.components, causal.shares[Units.ALL]
     signed = causal.tasks[0].mean.tolist() if len(causal.tasks) == 1 else [None] * len(components)
     rows = []
@@ -185,3 +190,7 @@ def _component_effects(causal: CausalContribution, scope: Scope) -> list[Compone
             ComponentEffect(str(component), effect, share, (low, high), 1 / len(components), component in scope.union)
         )
     return rows
+
+
+def strongest_unclaimed(effects: Sequence[ComponentEffect]) -> list[ComponentEffect]:
+    return sorted((row for row in effects if not row.covered), key=lambda row: -row.share)[:_UNCLAIMED_NAMED]

@@ -13,7 +13,7 @@ from modcirc.claims.findings import Finding
 from modcirc.claims.models import Model
 from modcirc.files.yaml_file import plain_key
 
-_UNNAMED_ROLES = (NO_ROLE, "other")
+UNNAMED_ROLES = (NO_ROLE, "other")
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def role_groups(claims: Sequence[Claim], tasks: Collection[str]) -> dict[str, li
     placed: set[Component] = set()
     for claim in (claim for claim in claims if not tasks or claim.task in tasks or claim.is_part):
         for role, members in claim.roles.items():
-            if role.lower() not in _UNNAMED_ROLES and (new := (members & claim.components) - placed):
+            if role.lower() not in UNNAMED_ROLES and (new := (members & claim.components) - placed):
                 groups.setdefault(plain_key(role), (role, set()))[1].update(new)
                 placed |= new
     rest = frozenset().union(*(claim.components for claim in claims)) - placed

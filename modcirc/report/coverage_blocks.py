@@ -7,6 +7,7 @@ from modcirc.composition.coverage import Coverage, CoverageRow, ScopeRow
 from modcirc.composition.overlap import Units
 from modcirc.composition.scores import TaskSummary
 from modcirc.composition.statement import VERSUS_CHANCE
+from modcirc.composition.suite import Share
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
 from modcirc.measurements.sampling import Size
@@ -49,8 +50,8 @@ def in_plain_words(result: Coverage, scope: ScopeRow, subject: str) -> Document:
             items.append(f"{denominator.replace('-', ' ').capitalize()} is not measured. {why}")
             continue
         bound = "at most " if row.upper_bound else ""
-        alone = f" Heads alone: {percent(heads.value)} {_context(heads)}." if heads else ""
-        items.append(f"{bound}{percent(row.value)} of {noun} {_context(row)}.{alone}")
+        alone = f" Heads alone: {percent(heads.value)} {in_context(heads)}." if heads else ""
+        items.append(f"{bound}{percent(row.value)} of {noun} {in_context(row)}.{alone}")
     return [
         Paragraph(f"Counted once each, the {union_size(scope)} of {subject} cover:"),
         Bullets(items),
@@ -113,7 +114,7 @@ def _why_missing(result: Coverage, denominator: Denominator) -> str:
     return result.cannot_run[0] if result.cannot_run and not is_pending else "It needs a run of the model."
 
 
-def _context(row: CoverageRow) -> str:
+def in_context(row: CoverageRow) -> str:
     if row.denominator is Denominator.COUNT:
         return f"({row.sample['held']} of {row.sample['of']})"
     versus = VERSUS_CHANCE[row.versus_chance]
@@ -137,7 +138,7 @@ def coverage_tables(result: Coverage) -> Document:
         if scope is result.scopes[0] and scope.components and result.row(Denominator.VARIANCE):
             blocks.append(Figure("variance"))
         causal = result.row(Denominator.CAUSAL, scope=scope.scope)
-        notes = [f"Largest causal shares: {_shares(causal.largest)}."] if causal and causal.largest else []
+        notes = [f"Largest causal shares: {shares_line(causal.largest)}."] if causal and causal.largest else []
         if new := {id: reason for id, reason in scope.left_out.items() if id not in said}:
             notes.append(f"{'Also left' if len(new) < len(scope.left_out) else 'Left'} out: {left_out(new)}.")
         said |= scope.left_out.keys()
@@ -160,10 +161,14 @@ def coverage_table(result: Coverage, scope: str) -> Table:
 def _cells(row: CoverageRow) -> list[str]:
     if row.denominator is Denominator.COUNT:
         return [number(row.value), "exact", "same"]
-    return [number(row.value), span(row.interval), span(row.chance, 0) + " *" * (row.versus_chance != "above")]
+    return chance_cells(row)
 
 
-def _shares(shares: Mapping[str, float]) -> str:
+def chance_cells(row: CoverageRow | Share, digits: int = 0) -> list[str]:
+    return [number(row.value), span(row.interval), span(row.chance, digits) + " *" * (row.versus_chance != "above")]
+
+
+def shares_line(shares: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {percent(share)}" for name, share in shares.items())
 
 
@@ -235,13 +240,15 @@ def task_line(task: TaskSummary) -> str:
     )
 
 
-def provenance_lines(measurements: Sequence[Provenance]) -> list[str]:
+def provenance_lines(measurements: Sequence[Provenance], most: int | None = None) -> list[str]:
+    """`most` are named from each source."""
     lines = []
     for source, label in _SOURCES.items():
         found = [m.what for m in measurements if m.source == source]
         if found:
             everything = source != "missing" and len(found) == len(measurements) > 1
-            lines.append(f"{label}: {f'all {len(found)} measurements' if everything else '; '.join(found)}.")
+            named = "; ".join(found[:most]) + f"; and {len(found) - (most or 0)} more" * (found[:most] != found)
+            lines.append(f"{label}: {f'all {len(found)} measurements' if everything else named}.")
     if rounded := {m.dtype for m in measurements} - {Dtype.FLOAT32}:
         lines.append(f"The model was run in {rounded.pop()}, which is less exact than float32.")
     return lines

@@ -36,14 +36,14 @@ def coverage(result: Coverage) -> Records:
     return [
         pick(row, "denominator", "scope", "units", "method", "value")
         | spread(row.interval, row.chance)
-        | pick(row, "versus_chance", "upper_bound")
+        | pick(row, "versus_chance", "upper_bound", "corpus")
         for row in result.coverage
     ]
 
 
 def variance(result: Coverage) -> Records:
     return [
-        pick(row, "scope", "units") | pick(layer, "layer", "value") | spread(layer.interval, layer.chance)
+        pick(row, "scope", "units", "corpus") | pick(layer, "layer", "value") | spread(layer.interval, layer.chance)
         for row in result.coverage
         for layer in row.layers
     ]

@@ -1,0 +1,68 @@
+"""`benchmark`: the audit of a whole model."""
+
+from typing import Unpack
+
+from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
+from modcirc.api.result import Result
+from modcirc.api.targets import Names, Target, methods, model_target, names, replaced_tasks
+from modcirc.claims.evidence import Tier
+from modcirc.claims.registry import Registry
+from modcirc.composition import benchmark as benchmarking
+from modcirc.conventions import SUITE_CORPORA
+from modcirc.errors import InputError
+from modcirc.measurements.effects import Method
+from modcirc.measurements.lab import Lab
+from modcirc.tasks.catalog import load_corpus, named_files
+from modcirc.tasks.suite import load_suite
+from modcirc.workspace import SHIPPED, Workspace
+
+
+def benchmark(
+    target: PathLike | None = None,
+    *,
+    corpus: Names = (),
+    method: Names = (),
+    tier: str = Tier.CAUSAL,
+    without: Names = (),
+    **options: Unpack[Options],
+) -> Result[benchmarking.Benchmark]:
+    """Set every claim about a model against the suite. `audit` does the same when it is given a model's name."""
+    registry = open_registry(workspace_of(options))
+    return benchmark_of(registry, target, corpus, method, Tier.parse(tier, "tier"), without, options)
+
+
+def benchmark_of(
+    registry: Registry,
+    target: PathLike | None,
+    corpus: Names,
+    method: Names,
+    tier: Tier,
+    without: Names,
+    options: Options,
+) -> Result[benchmarking.Benchmark]:
+    lab = model_lab(registry, target, options)
+    found = model_target(registry, lab.subject, without, tier)
+    result = benchmark_in(lab, found, corpus, method, tier)
+    return Result(result, [*found.notes, *replaced_in_suite(registry.workspace)])
+
+
+def benchmark_in(
+    lab: Lab, target: Target, corpus: Names = (), method: Names = (), tier: Tier = Tier.CAUSAL
+) -> benchmarking.Benchmark:
+    corpora = [load_corpus(name, lab.workspace) for name in dict.fromkeys(names(corpus)) or SUITE_CORPORA]
+    suite, chosen = load_suite(lab.workspace), methods(method, [Method.EAP_IG])
+    return benchmarking.benchmark(lab, target.cluster, target.members, suite, corpora, chosen, tier)
+
+
+def model_lab(registry: Registry, name: PathLike | None, options: Options) -> Lab:
+    """A lab on the model that is named, or else on that of the options."""
+    named = find_model(name, registry.models, options.get("revision")) if name else None
+    lab = lab_for(named, registry.models, options)
+    if (model := lab.subject.model).unavailable:
+        raise InputError(f"{model.name} cannot be run: {model.unavailable} Audit one of its claims instead.")
+    return lab
+
+
+def replaced_in_suite(workspace: Workspace) -> list[str]:
+    own = (name for name, path in named_files(workspace).items() if not path.is_relative_to(SHIPPED / "data"))
+    return replaced_tasks(workspace, own)

@@ -1,0 +1,93 @@
+"""`component`, `interference` and `connectome`."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from modcirc.api.auditing import on_one_model
+from modcirc.api.benchmarking import model_lab, replaced_in_suite
+from modcirc.api.options import Options, lab_for, open_registry, workspace_of
+from modcirc.api.result import Result
+from modcirc.api.targets import Names, Target, model_target, names, replaced, replaced_tasks
+from modcirc.claims.claim import Claim
+from modcirc.claims.claim_form import task_name
+from modcirc.claims.components import parse_components
+from modcirc.claims.evidence import Tier
+from modcirc.composition import connectome as connecting
+from modcirc.composition import interference as interfering
+from modcirc.composition.entry import Entry, entry
+from modcirc.composition.overlap import Units
+from modcirc.composition.participation import arranged
+from modcirc.composition.suite import suite_scopes
+from modcirc.conventions import GRAPH_EDGES
+from modcirc.errors import InputError
+from modcirc.measurements.lab import Lab
+from modcirc.tasks.catalog import load_task, stated_task
+from modcirc.tasks.suite import Families, load_suite
+from modcirc.workspace import Workspace
+
+
+def component(
+    name: str, *, task: Names = (), tier: str = Tier.CAUSAL, without: Names = (), **options: Unpack[Options]
+) -> Result[Entry]:
+    """A head's or an MLP's roles, inputs and outputs, and its effect on the suite, or on the tasks given."""
+    if not isinstance(name, str):
+        raise InputError(f"Give the component as text, such as 'L8H10': as a number, 8.10 is 8.1. This is {name!r}.")
+    if len(found := parse_components(name)) != 1:
+        raise InputError(f"{name!r} is not one component. Name one head, as L8H10 or 8.10, or one MLP, as MLP8.")
+    registry, required = open_registry(workspace := workspace_of(options)), Tier.parse(tier, "tier")
+    lab = model_lab(registry, None, options)
+    target = model_target(registry, lab.subject, without, required)
+    target.cluster.model.check(found[0])
+    result = entry(lab, target.cluster.model, found[0], target.members, _tasks(task, workspace), required)
+    return Result(result, [*target.notes, *replaced_in_suite(workspace)])
+
+
+def interference(
+    *claims: Names, units: str = Units.HEADS, **options: Unpack[Options]
+) -> Result[interfering.Interference]:
+    """Knock circuits out on each other's tasks. By default, each task's largest counted claim.
+
+    `units` is heads, or all to knock out their MLPs too.
+    """
+    registry = open_registry(workspace := workspace_of(options))
+    if (chosen := Units.parse(units, "unit")) not in (Units.HEADS, Units.ALL):
+        raise InputError(f"Circuits are knocked out as components, not as {chosen}. Use heads or all.")
+    if ids := [name for listed in claims for name in names(listed)]:
+        if len(given := on_one_model(list(map(registry.claim, ids)))) < 2:
+            raise InputError("Interference needs two different claims. Name another, or none for the default ones.")
+        lab = lab_for(given[0].model, registry.models, options)
+    else:
+        given = _representatives(model_target(registry, (lab := model_lab(registry, None, options)).subject))
+    notes = [*replaced(registry), *replaced_tasks(workspace, dict.fromkeys(claim.task for claim in given))]
+    return Result(_between(lab, given, chosen), notes)
+
+
+def connectome(
+    *, task: Names = (), top: int = GRAPH_EDGES, **options: Unpack[Options]
+) -> Result[connecting.Connectome]:
+    """The model's graph with its `top` edges. The result has `to_graph`, for networkx, and `to_graphml`."""
+    if top < 1:
+        raise InputError("The number of edges must be at least 1. Correct --top.")
+    registry = open_registry(workspace := workspace_of(options))
+    target = model_target(registry, (lab := model_lab(registry, None, options)).subject)
+    return Result(connectome_in(lab, target, task, top), [*target.notes, *replaced_in_suite(workspace)])
+
+
+def connectome_in(lab: Lab, target: Target, task: Names = (), top: int = GRAPH_EDGES) -> connecting.Connectome:
+    suite = _tasks(task, lab.workspace)
+    between = _between(lab, _representatives(target), Units.HEADS)
+    return connecting.connectome(lab, target.cluster.model, target.members, suite, between, top)
+
+
+def _tasks(given: Names, workspace: Workspace) -> Families:
+    chosen = list(dict.fromkeys(map(task_name, names(given))))
+    return {"given": [load_task(name, workspace) for name in chosen]} if chosen else load_suite(workspace)
+
+
+def _representatives(target: Target) -> list[Claim]:
+    return interfering.largest_for_each_task(suite_scopes(arranged(target.members, ()), (), Tier.CAUSAL)[1])
+
+
+def _between(lab: Lab, claims: Sequence[Claim], units: Units) -> interfering.Interference:
+    tasks = {name: stated_task(name, lab.workspace) for name in dict.fromkeys(claim.task for claim in claims)}
+    return interfering.interference(lab, claims, tasks, units)

@@ -1,0 +1,158 @@
+"""The audit of a whole model: every claim about it, against a suite of tasks and corpora (Tower 2026, section 8.2)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from modcirc.claims.claim import Claim
+from modcirc.claims.cluster import Cluster
+from modcirc.claims.evidence import Tier
+from modcirc.composition.audit import Audit
+from modcirc.composition.conditions import Step, step
+from modcirc.composition.coverage import (
+    ComponentEffect,
+    Coverage,
+    CoverageRow,
+    component_effects,
+    coverage_row,
+    coverage_rows,
+    marginals,
+    scope_row,
+    strongest_unclaimed,
+)
+from modcirc.composition.criterion import criterion
+from modcirc.composition.denominators import ComponentCount, ResidualVariance
+from modcirc.composition.overlap import Overlaps, Units
+from modcirc.composition.participation import arranged, matrix, sources_of
+from modcirc.composition.scopes import CLUSTER, Scope
+from modcirc.composition.scores import summarise
+from modcirc.composition.suite import (
+    BY_TASK,
+    UNITS,
+    FamilyCoverage,
+    GrowthStep,
+    SuiteCoverage,
+    TaskCoverage,
+    suite_scopes,
+)
+from modcirc.measurements.effects import Method, effects
+from modcirc.measurements.lab import Lab
+from modcirc.measurements.suite import NOT_MEASURED, LeftOut, Trial, try_suite
+from modcirc.tasks.suite import Families
+from modcirc.tasks.task import Corpus
+
+_TASKS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Lead(ComponentEffect):
+    """A component that no counted claim holds."""
+
+    tasks: dict[str, float]
+    """Its share of the tasks where it matters most."""
+
+
+@dataclass(frozen=True)
+class Benchmark(Audit):
+    """`behaviour` is what is claimed for each task, and `cluster` what is claimed for anything. `effects`,
+    `unclaimed` and `marginal` are of the latter.
+    """
+
+    corpora: list[str]
+    suite: list[TaskCoverage]
+    families: list[FamilyCoverage]
+    left_out: list[LeftOut]
+    growth: list[GrowthStep]
+
+
+def benchmark(
+    lab: Lab,
+    cluster: Cluster,
+    members: Sequence[Claim],
+    suite: Families,
+    corpora: Sequence[Corpus],
+    methods: Sequence[Method],
+    tier: Tier,
+) -> Benchmark:
+    """The first method gives every figure. The others give only the whole suite's, on the same tasks."""
+    model, (trials, left_out) = cluster.model, try_suite(lab, suite, methods[0])
+    tasks = [*(trial.name for trial in trials), *(row.task for row in left_out if row.kind == NOT_MEASURED)]
+    claims = arranged(members, tasks)
+    scopes = suite_scopes(claims, tasks, tier)
+    sweeps = [SuiteCoverage(model, each, scopes) for m in methods if (each := _by_method(lab, trials, m))]
+    rows = [row for scope in scopes for row in coverage_rows(ComponentCount(model), scope)]
+    rows += [row for sweep in sweeps for row in _causal_rows(sweep, scopes)]
+    for scope in (scope for scope in scopes if scope.name not in BY_TASK):
+        rows += [row for corpus in corpora for row in coverage_rows(ResidualVariance(lab, corpus), scope)]
+    found = sweeps[0] if sweeps else None
+    by_component = component_effects(found.causal, scopes[1]) if found else []
+    measured = Coverage(
+        model=model.id,
+        tasks=[summarise(trial.effects) for trial in trials],
+        corpus=corpora[0].name,
+        scopes=list(map(scope_row, scopes)),
+        coverage=[row for scope in scopes for row in rows if row.scope == scope.name],
+        marginal=marginals(scopes[1], model, found.causal if found else None),
+        effects=by_component,
+        unclaimed=[_lead(row, by_component.index(row), found) for row in strongest_unclaimed(by_component) if found],
+        cannot_run=[] if tasks else [f"{model.name} can do no task of the suite."],
+        measurements=list(lab.provenance.values()),
+    )
+    if tasks:
+        cluster = replace(cluster, stated=cluster.stated.model_copy(update={"behaviour": tuple(tasks)}))
+    verdicts = criterion(cluster, [claim for claim in claims if claim.is_published], scopes[0], measured, tier)
+    steps = [s for condition in verdicts.measured.conditions.values() for s in condition.next]
+    return Benchmark(
+        **vars(measured) | vars(matrix(model, claims, tasks)),
+        id=cluster.id,
+        title=cluster.stated.title or cluster.id,
+        model_name=model.name,
+        revision=model.revision,
+        behaviour=tasks,
+        focus=None,
+        required_tier=tier,
+        criterion=verdicts,
+        overlap=Overlaps(claims),
+        related=[],
+        sources=sources_of(claims),
+        next=list(dict.fromkeys([*(_studies(cluster, measured, found.tasks) if found else []), *steps])),
+        corpora=[corpus.name for corpus in corpora],
+        suite=found.tasks if found else [],
+        families=found.families() if found else [],
+        left_out=left_out,
+        growth=found.growth() if found else [],
+    )
+
+
+def _by_method(lab: Lab, trials: Sequence[Trial], method: Method) -> list[Trial]:
+    """Empty unless every task has that method's effects."""
+    found = [(trial, effects(lab, trial.effects.task, method)) for trial in trials]
+    measured = [replace(trial, effects=each) for trial, each in found if each]
+    return measured if len(measured) == len(trials) else []
+
+
+def _causal_rows(sweep: SuiteCoverage, scopes: Sequence[Scope]) -> list[CoverageRow]:
+    sample = {"tasks": len(sweep.tasks), "pairs": sum(task.pairs for task in sweep.tasks)}
+    rows = []
+    for units in UNITS:
+        for scope, figure in zip(scopes, sweep.figures(units), strict=True):
+            union = {c for c in scope.union if units is Units.ALL or not c.is_mlp}
+            largest = {} if scope.name in BY_TASK else sweep.causal(union, units).largest
+            rows.append(coverage_row(sweep.causal, scope, units, replace(figure, sample=sample, largest=largest)))
+    return rows
+
+
+def _lead(row: ComponentEffect, column: int, sweep: SuiteCoverage) -> Lead:
+    by_task = sorted(((task, shares[column]) for task, shares in sweep.task_shares.items()), key=lambda item: -item[1])
+    return Lead(**vars(row), tasks=dict(by_task[:_TASKS_NAMED]))
+
+
+def _studies(cluster: Cluster, measured: Coverage, tasks: Sequence[TaskCoverage]) -> list[Step]:
+    on_model, steps = ("--model", cluster.stated.model), []
+    for lead in measured.unclaimed[:1]:
+        why = f"Study {lead.component}, the strongest component that no counted claim holds."
+        steps.append(step(why, "component", lead.component, *on_model))
+    if open_tasks := [task for task in tasks if not task.claims]:
+        task = min(open_tasks, key=lambda task: task.share(CLUSTER, Units.HEADS).value).task
+        why = f"Find a circuit for {task}. Of the tasks with no counted claim, the claimed heads matter least there."
+        steps.append(step(why, "discover", task, "--id", "ID", *on_model))
+    return steps

@@ -1,0 +1,89 @@
+"""What a component reads from and writes to, over several tasks (Tower 2026, section 4).
+
+An edge's weight is its share of a task's summed absolute edge effects, averaged over the tasks. So tasks in any
+metric can be averaged, and a component's connections come mostly from the tasks where it matters.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modcirc.claims.claim_form import Level
+from modcirc.claims.components import Component
+from modcirc.claims.models import Model
+from modcirc.claims.spaces import Edges, space_of
+from modcirc.conventions import CONFIDENCE
+from modcirc.measurements.edges import EdgeEffects
+from modcirc.measurements.sampling import Interval
+
+_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Connection:
+    source: str
+    target: str
+    input: str
+    """q, k or v where the target is a head."""
+    share: float
+    """Of the weight of the edges that it is ranked among."""
+    interval: Interval
+    """From the edge's own standard errors; the total that it is a share of is taken as exact."""
+    chance: float
+    """The share of one of those edges drawn at random."""
+    task: str
+    """Where it weighs most."""
+    effect: float
+    """On that task. Positive helps."""
+    effect_interval: Interval
+
+
+class Connections:
+    def __init__(self, model: Model, tasks: Sequence[EdgeEffects]) -> None:
+        space = space_of(model, Level.EDGE)
+        assert isinstance(space, Edges)
+        self._space, self._tasks = space, tasks
+        self._targets, self._sources = np.nonzero(space.grid)
+        self._totals = np.array([np.abs(task.mean).sum() or 1 for task in tasks])
+
+    def inputs(self, component: Component) -> list[Connection]:
+        places = [n for n, (node, _) in enumerate(self._space.targets) if node == component]
+        return self._strongest(np.flatnonzero((self._targets[:, None] == places).any(1)), _NAMED)
+
+    def outputs(self, component: Component) -> list[Connection]:
+        return self._strongest(np.flatnonzero(self._sources == self._space.sources.index(component)), _NAMED)
+
+    def strongest(self, count: int) -> list[Connection]:
+        """In the whole model."""
+        return self._strongest(np.arange(len(self._sources)), count)
+
+    def _strongest(self, edges: NDArray[np.intp], count: int) -> list[Connection]:
+        if not self._tasks:
+            return []
+        means = np.array([task.mean[edges] for task in self._tasks])
+        margins = np.array([task.standard_error[edges] for task in self._tasks])
+        margins *= NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+        weights = np.abs(means) / self._totals[:, None]
+        total = float(weights.sum()) or 1
+        shares, spreads = weights.sum(0) / total, np.linalg.norm(margins / self._totals[:, None], axis=0) / total
+        rows = []
+        for n in np.argsort(-shares, kind="stable")[:count]:
+            (target, input), task = self._space.targets[self._targets[edges[n]]], int(weights[:, n].argmax())
+            share, spread, effect, margin = map(float, (shares[n], spreads[n], means[task, n], margins[task, n]))
+            rows.append(
+                Connection(
+                    source=str(self._space.sources[self._sources[edges[n]]]),
+                    target=str(target),
+                    input=input,
+                    share=share,
+                    interval=(max(share - spread, 0), min(share + spread, 1)),
+                    chance=1 / len(edges),
+                    task=self._tasks[task].task,
+                    effect=effect,
+                    effect_interval=(effect - margin, effect + margin),
+                )
+            )
+        return rows
