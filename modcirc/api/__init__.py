@@ -1,7 +1,9 @@
 """One function for each command: the public Python interface, and the only place that joins the analyses."""
 
 from modcirc.api.auditing import audit, coverage, matrix, overlap, statement
+from modcirc.api.benchmarking import benchmark
 from modcirc.api.circuits import discover, verify
+from modcirc.api.connecting import component, connectome, interference
 from modcirc.api.measuring import describe_model, measure, score
 from modcirc.api.registry import (
     choices,
@@ -22,6 +24,7 @@ __all__ = [
     "InputError",
     "Result",
     "audit",
+    "benchmark",
     "choices",
     "claim_add",
     "claim_check",
@@ -29,10 +32,13 @@ __all__ = [
     "claim_list",
     "claim_preview",
     "claim_show",
+    "component",
+    "connectome",
     "coverage",
     "describe_model",
     "discover",
     "init",
+    "interference",
     "matrix",
     "measure",
     "overlap",

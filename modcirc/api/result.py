@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic_core import to_json
 
+from modcirc.composition.connectome import Connectome
 from modcirc.errors import InputError, suggest
 from modcirc.report.bibtex import source_blocks, to_bibtex
 from modcirc.report.document import Bullets, Document, Heading
+from modcirc.report.graph import to_graph, to_graphml
 from modcirc.report.html import to_html, to_page
 from modcirc.report.latex import to_latex
 from modcirc.report.layouts import LAYOUTS
@@ -18,6 +20,7 @@ from modcirc.report.text import to_text
 
 if TYPE_CHECKING:
     import altair
+    import networkx
     import pandas
 
 T = TypeVar("T")
@@ -90,6 +93,17 @@ class Result(Generic[T]):
         if not hasattr(self.data, "sources"):
             raise InputError("This result has no sources. BibTeX comes from `audit` and `claim show`.")
         return to_bibtex(self.data.sources)
+
+    def to_graph(self) -> "networkx.MultiDiGraph":
+        return to_graph(self._connectome())
+
+    def to_graphml(self) -> str:
+        return to_graphml(self._connectome())
+
+    def _connectome(self) -> Connectome:
+        if not isinstance(self.data, Connectome):
+            raise InputError("This result is no graph. GraphML comes from `connectome`.")
+        return self.data
 
     def to_csv(self, table: str | None = None) -> str:
         return to_csv(self.records(table))

@@ -29,6 +29,7 @@ class Format(StrEnum):
     HTML = "html"
     LATEX = "latex"
     BIBTEX = "bibtex"
+    GRAPHML = "graphml"
 
 
 class PlainFormat(StrEnum):
@@ -43,6 +44,7 @@ _BY_SUFFIX = {
     ".html": Format.HTML,
     ".tex": Format.LATEX,
     ".bib": Format.BIBTEX,
+    ".graphml": Format.GRAPHML,
 }
 
 WorkspaceOption = Annotated[Path | None, Option("--workspace", metavar="DIR", help="By default the current folder.")]

@@ -4,7 +4,7 @@ import altair as alt
 import streamlit as st
 
 from modcirc.dashboard import widgets
-from modcirc.dashboard.pages import audit, claims, modules, overlap, participation, tests
+from modcirc.dashboard.pages import audit, benchmark, claims, interference, modules, overlap, participation, tests
 from modcirc.dashboard.view import Settings, View, choose_view
 from modcirc.errors import InputError
 from modcirc.report.html import stylesheet
@@ -13,6 +13,8 @@ PAGES = {
     "Audit": audit.show,
     "Participation": participation.show,
     "Overlap": overlap.show,
+    "Benchmark": benchmark.show,
+    "Interference": interference.show,
     "Tests": tests.show,
     "Modules": modules.show,
     "Claims": claims.show,

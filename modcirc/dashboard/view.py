@@ -33,19 +33,20 @@ class View:
     settings: Settings
     choices: Choices
     target: str
+    model: str
     members: list[ClaimRow]
     """Whether on or off."""
     tier: Tier
     off: tuple[str, ...]
 
     @property
-    def request(self) -> dict[str, Any]:
-        """The arguments of `api.audit` for this view."""
-        return {"target": self.target, "tier": self.tier, "without": self.off, "workspace": self.settings.workspace}
+    def counting(self) -> dict[str, Any]:
+        """The arguments that say which claims count."""
+        return {"tier": self.tier, "without": self.off}
 
     @cached_property
     def audit(self) -> api.Result[Audit]:
-        return api.audit(**self.request, stored_only=True)
+        return api.audit(self.target, **self.counting, workspace=self.settings.workspace, stored_only=True)
 
 
 def choose_view(settings: Settings) -> View:
@@ -63,8 +64,9 @@ def choose_view(settings: Settings) -> View:
         label = "Cluster, or a claim to audit"
         target = st.selectbox(label, targets, start, key="cluster", bind="query-params", on_change=_start_afresh)
         if not fault:
-            st.session_state["members"] = api.matrix(target, workspace=settings.workspace).data.claims
-        tiers, ids = list(map(str, Tier)), [claim.id for claim in st.session_state["members"]]
+            st.session_state["members"] = api.matrix(target, workspace=settings.workspace).data
+        members = st.session_state["members"]
+        tiers, ids = list(map(str, Tier)), [claim.id for claim in members.claims]
         tier = st.radio("Tier needed to be counted", tiers, tiers.index(Tier.CAUSAL), key="tier", bind="query-params")
         off = st.multiselect("Claims switched off", ids, key="off", bind="query-params", placeholder="None")
     if fault:
@@ -74,7 +76,7 @@ def choose_view(settings: Settings) -> View:
             markdown.escape(f"The address asks for {asked}, which this workspace does not have. This is {target}.")
         )
     return View(
-        settings, choices, target, st.session_state["members"], Tier(tier), tuple(id for id in off if id in ids)
+        settings, choices, target, members.model, members.claims, Tier(tier), tuple(id for id in off if id in ids)
     )
 
 

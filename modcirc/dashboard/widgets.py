@@ -53,7 +53,7 @@ def _cells_as_csv(table: Table) -> str:
 
 def downloads(name: str, files: Mapping[str, Callable[[], str | bytes]], key: str | None = None) -> None:
     """Each file is made only when it is asked for."""
-    labels = {"tex": "LaTeX", "bib": "BibTeX", "html": "HTML report"}
+    labels = {"tex": "LaTeX", "bib": "BibTeX", "html": "HTML report", "graphml": "GraphML"}
     with st.container(horizontal=True):
         for suffix, make in files.items():
             label, file = labels.get(suffix, suffix.upper()), f"{name}.{suffix}"

@@ -6,14 +6,22 @@ from typing import Any
 
 from modcirc.circuits.verification import Verification
 from modcirc.composition.audit import Audit
+from modcirc.composition.benchmark import Benchmark
+from modcirc.composition.connectome import Connectome
 from modcirc.composition.coverage import Coverage
 from modcirc.composition.details import ClaimDetail, ClaimList, Comparison
+from modcirc.composition.entry import Entry
+from modcirc.composition.interference import Interference
 from modcirc.composition.participation import Matrix
 from modcirc.composition.preview import Preview
 from modcirc.composition.scores import Scores
 from modcirc.composition.statement import Statement
 from modcirc.report import claim_blocks, records, vocabulary_blocks, vocabulary_records
 from modcirc.report.audit_blocks import audit_document
+from modcirc.report.benchmark_blocks import benchmark_document
+from modcirc.report.benchmark_records import BENCHMARK
+from modcirc.report.connectome_blocks import connectome_document, entry_document, interference_document
+from modcirc.report.connectome_records import CONNECTOME, ENTRY, INTERFERENCE
 from modcirc.report.coverage_blocks import coverage_document
 from modcirc.report.discovery import Discovery, discovery_document
 from modcirc.report.document import Document, Paragraph
@@ -38,6 +46,12 @@ LAYOUTS: dict[type, Layout] = {
         records.AUDIT,
         ("coverage", "variance", "tiers", "model_map", "participation", "overlap", "tests"),
     ),
+    Benchmark: Layout(
+        benchmark_document, BENCHMARK, ("tasks_by_circuits", "growth", "model_map", "participation", "overlap", "tiers")
+    ),
+    Entry: Layout(entry_document, ENTRY, ("task_effects",)),
+    Interference: Layout(interference_document, INTERFERENCE, ("knock_outs",)),
+    Connectome: Layout(connectome_document, CONNECTOME),
     Coverage: Layout(coverage_document, records.COVERAGE, ("coverage", "variance")),
     Matrix: Layout(claim_blocks.matrix_document, records.MATRIX, ("participation", "model_map")),
     Comparison: Layout(claim_blocks.comparison_document, {"overlap": records.overlap, "claims": records.claims}),

@@ -1,11 +1,11 @@
 """Who claims which head: the model as a map, and the matrix of heads by claims."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
 
 from modcirc.dashboard import widgets
+from modcirc.dashboard.pages import entry
 from modcirc.dashboard.pages.columns import choose_claims
 from modcirc.dashboard.view import View
 from modcirc.report.audit_blocks import component_blocks, component_names
@@ -25,9 +25,7 @@ def show(view: View) -> None:
     left, right = st.columns([3, 2], gap="large")
     with right, st.container(key="sticky"):
         most_claimed = max(audit.participation, key=lambda name: len(audit.participation[name]), default=names[0])
-        name = st.selectbox(
-            "Click a head, or choose one", names, names.index(most_claimed), key="head", bind="query-params"
-        )
+        name = entry.choose(names, most_claimed)
         widgets.document(component_blocks(audit, name), name, view.audit)
     with left:
         map_tab, matrix_tab = st.tabs(
@@ -39,10 +37,7 @@ def show(view: View) -> None:
         if matrix_tab.open:
             with matrix_tab:
                 _matrix(view, name)
-
-
-def _select(point: Mapping[str, str]) -> None:
-    st.session_state["head"] = point["component"]
+    entry.show(view, name)
 
 
 def _map(view: View, head: str) -> None:
@@ -50,12 +45,14 @@ def _map(view: View, head: str) -> None:
     colour = st.segmented_control(
         "Colour by", labels, default=labels[0], required=True, key="colour", bind="query-params"
     )
-    widgets.chart(view.audit, "model_map", on_click=_select, selected=[head], colour=_COLOURS[colour])
+    widgets.chart(view.audit, "model_map", on_click=entry.select, selected=[head], colour=_COLOURS[colour])
 
 
 def _matrix(view: View, head: str) -> None:
     audit = view.audit.data
-    widgets.chart(view.audit, "participation", on_click=_select, selected=[head], wide=True, claims=choose_claims(view))
+    widgets.chart(
+        view.audit, "participation", on_click=entry.select, selected=[head], wide=True, claims=choose_claims(view)
+    )
 
     def latex() -> str:
         return to_latex([*claims_blocks(audit), *matrix_blocks(audit, audit.participation)])

@@ -1,6 +1,8 @@
 """Altair charts, shared by notebooks and every other display."""
 
+from modcirc.report.charts.benchmark import growth, tasks_by_circuits
 from modcirc.report.charts.circuit import circuit
+from modcirc.report.charts.connectome import knock_outs, task_effects
 from modcirc.report.charts.figures import coverage, tiers, variance
 from modcirc.report.charts.findings import curve, tests
 from modcirc.report.charts.grids import effects, model_map, overlap, participation
@@ -12,11 +14,15 @@ __all__ = [
     "coverage",
     "curve",
     "effects",
+    "growth",
     "heatmaps",
+    "knock_outs",
     "model_map",
     "module",
     "overlap",
     "participation",
+    "task_effects",
+    "tasks_by_circuits",
     "tests",
     "tiers",
     "variance",
