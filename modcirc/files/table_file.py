@@ -1,107 +1,202 @@
-"""Tables as people save them: CSV with any usual separator, TSV and JSON Lines. Every cell is text."""
+"""Tables as people save them: CSV with any usual separator, TSV, JSON Lines, JSON, Parquet and Excel."""
 
 import csv
 import io
 import json
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from modcirc.conventions import MAX_ROWS, MAX_TABLE_BYTES
 from modcirc.errors import InputError, Problem, raise_if_any
+from modcirc.files.cells import Number, Row, check_size
 from modcirc.files.disk import read_text
+from modcirc.files.excel_file import read_sheets
+from modcirc.files.parquet_file import read_parquet
 from modcirc.files.yaml_file import plain_key
+from modcirc.words import listed
 
-JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *JSON_LINES_SUFFIXES)
+BINARY_SUFFIXES = (".parquet", ".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", *BINARY_SUFFIXES)
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
+_STRAY_QUOTE = 'has a stray quote. Put the whole cell in quotes, and write a quote inside it as "".'
+
+Layouts = Sequence[Collection[str]]
+"""Sets of columns, any of which will do. The first is the usual one."""
+_Found = tuple[Collection[str], Iterable[Row | Problem]]
 
 
-class Row(NamedTuple):
-    line: int
-    cells: dict[str, Any]
-    """By plain column name: text, or in JSON Lines also a list of texts or None."""
+class Table(NamedTuple):
+    layout: Collection[str]
+    rows: list[Row]
+    problems: list[Problem]
+    """One for each row that could not be read."""
 
 
 def read_table(path: Path, columns: Collection[str]) -> list[Row]:
-    """The rows that are not empty. The header is the first line that names all of `columns`."""
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise InputError(Problem("is not a kind of table that modcirc reads. Save it as CSV, TSV or JSON Lines.", path))
-    text = read_text(path, MAX_TABLE_BYTES)
-    reader = _json_rows if path.suffix.lower() in JSON_LINES_SUFFIXES else _delimited_rows
-    found = list(islice(reader(text, path, columns), MAX_ROWS + 1))
-    if len(found) > MAX_ROWS:
-        raise InputError(Problem(f"has more rows than the limit of {MAX_ROWS:,}. Use a sample of them.", path))
-    raise_if_any(item for item in found if isinstance(item, Problem))
+    """The rows that are not empty. The header is the first line that names all of `columns`.
+
+    A cell that was stored as a number is a `cells.Number`.
+    """
+    table = read_any_layout(path, [columns])
+    raise_if_any(table.problems)
+    return table.rows
+
+
+def read_any_layout(path: Path, layouts: Layouts) -> Table:
+    if (suffix := path.suffix.lower()) not in TABLE_SUFFIXES:
+        fault = "is not a kind of table that modcirc reads. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx."
+        raise InputError(Problem(fault, path))
+    reader = _json if "json" in suffix else {".parquet": _parquet, ".xlsx": _excel, ".xlsm": _excel}.get(suffix, _text)
+    layout, items = reader(path, layouts)
+    check_size(path, rows=len(found := list(islice(items, MAX_ROWS + 1))))
     if not found:
-        raise InputError(Problem(f"has no rows. Add at least one, with {', '.join(columns)}.", path))
-    return [item for item in found if isinstance(item, Row)]
+        raise InputError(Problem(f"has no rows. Add at least one, with {', '.join(layout)}.", path))
+    return Table(layout, [x for x in found if isinstance(x, Row)], [x for x in found if isinstance(x, Problem)])
 
 
-def _json_rows(text: str, path: Path, columns: Collection[str]) -> Iterator[Row | Problem]:
-    for line, content in enumerate(io.StringIO(text, newline=None), start=1):
-        if not content.strip():
-            continue
-        try:
-            record = json.loads(content, parse_int=str, parse_float=str)
-        except (json.JSONDecodeError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            yield Problem("is not one JSON object. JSON Lines holds one {...} on each line.", path, line)
-            continue
-        cells = {plain_key(key): value for key, value in record.items()}
-        if missing := [column for column in columns if column not in cells]:
-            yield Problem(f"has no {', '.join(missing)}. Each row needs {', '.join(columns)}.", path, line)
-        else:
-            yield Row(line, cells)
+def _fitting(layouts: Layouts, names: Collection[str]) -> Collection[str]:
+    return next((layout for layout in layouts if all(column in names for column in layout)), layouts[0])
 
 
-def _delimited_rows(text: str, path: Path, columns: Collection[str]) -> Iterator[Row | Problem]:
-    lines = io.StringIO(text, newline=None).readlines()
-    if path.suffix.lower() == ".txt" and len(columns) == 1 and plain_key("".join(lines[:1])) not in columns:
+def _fit(layouts: Layouts, cells: Iterable[str]) -> tuple[bool, int]:
+    """Whether these are a header, and how many of its names they hold."""
+    names = set(map(plain_key, cells))
+    layout = set(_fitting(layouts, names))
+    return layout <= names, len(layout & names)
+
+
+def _under_header(
+    path: Path, layouts: Layouts, line: int | None, names: list[str], rows: Iterable[tuple[int, list[Any]] | Problem]
+) -> _Found:
+    header = [plain_key(name) for name in names]
+    layout = _fitting(layouts, header)
+    if missing := [column for column in layout if column not in header]:
+        fault = f"has no column {', '.join(missing)}. Add a header row that names {', '.join(layout)}."
+        raise InputError(Problem(fault, path, line))
+    if repeated := [column for column in layout if header.count(column) > 1]:
+        raise InputError(Problem(f"has two columns named {repeated[0]}. Rename one.", path, line))
+
+    def items() -> Iterator[Row | Problem]:
+        for count, row in enumerate((r for r in rows if isinstance(r, Problem) or any(map(_is_filled, r[1]))), 1):
+            check_size(path, cells=count * len(header))
+            if isinstance(row, Problem):
+                yield row
+            elif not (line and _repeats(header, row[1])):
+                yield Row(row[0], dict.fromkeys(header, "") | dict(zip(header, row[1], strict=False)))
+
+    return layout, items()
+
+
+def _repeats(header: list[str], cells: list[str]) -> bool:
+    """Files that were joined repeat their header."""
+    return all(name == plain_key(cell[:200]) for name, cell in zip(header, chain(cells, repeat("")), strict=False))
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _parquet(path: Path, layouts: Layouts) -> _Found:
+    names, rows = read_parquet(path)
+    return _under_header(path, layouts, None, names, enumerate(rows, start=1))
+
+
+def _excel(path: Path, layouts: Layouts) -> _Found:
+    sheets = {name: rows for name, rows in read_sheets(path, _HEADER_WITHIN).items() if rows} or {"": [(1, [])]}
+    headers = {name: max(rows[:_HEADER_WITHIN], key=lambda row: _fit(layouts, row[1])) for name, rows in sheets.items()}
+    if len(fit := [name for name, (_, cells) in headers.items() if _fit(layouts, cells)[0]]) > 1:
+        fault = f"has such a table on each of the sheets {listed(fit)}. Hide or remove all but one."
+        raise InputError(Problem(fault, path))
+    name = max(headers, key=lambda name: _fit(layouts, headers[name][1]))
+    line, names = headers[name]
+    return _under_header(path, layouts, line, names, (row for row in sheets[name] if row[0] > line))
+
+
+def _lines(text: str, path: Path) -> Iterator[str]:
+    """One at a time: a list of them, or a StringIO, takes several times the text's memory."""
+    check_size(path, cells=max(map(text.count, "\r\n")) + max(map(text.count, _SEPARATORS)))
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+
+
+def _text(path: Path, layouts: Layouts) -> _Found:
+    lines = _lines(read_text(path, MAX_TABLE_BYTES), path)
+    top, usual = list(islice(lines, _HEADER_WITHIN)), layouts[0]
+    if path.suffix.lower() == ".txt" and len(usual) == 1 and plain_key("".join(top[:1])) not in usual:
         # Plain text has no header, and one text on each line.
-        yield from (
-            Row(n, dict.fromkeys(columns, line.rstrip("\n"))) for n, line in enumerate(lines, 1) if line.strip()
-        )
-        return
-    start, separator, header, spaced = _find_header(lines, path, columns)
-    if repeated := [column for column in columns if header.count(column) > 1]:
-        raise InputError(Problem(f"has two columns named {repeated[0]}. Rename one.", path, start))
+        texts = enumerate(chain(top, lines), start=1)
+        return usual, (Row(n, dict.fromkeys(usual, text.rstrip("\n"))) for n, text in texts if text.strip())
     csv.field_size_limit(MAX_TABLE_BYTES)
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=spaced, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                yield Problem(
-                    f"has more cells than the header. Put text that holds {separator!r} in quotes.", path, line
-                )
-            elif any(cell.strip() for cell in cells) and list(map(plain_key, cells)) != header:
-                yield Row(line, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
-            line = start + reader.line_num + 1
-    except csv.Error:
-        yield Problem('has a stray quote. Put the whole cell in quotes, and write a quote inside it as "".', path, line)
-
-
-def _find_header(lines: list[str], path: Path, columns: Collection[str]) -> tuple[int, str, list[str], bool]:
-    """Its line, the separator, the column names, and whether a space follows each separator."""
     candidates = [
         (number, separator, cells)
-        for number, line in enumerate(lines[:_HEADER_WITHIN], start=1)
+        for number, line in enumerate(top, start=1)
         for separator in _SEPARATORS
         for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
     ]
+    start, separator, names = max(candidates, key=lambda c: _fit(layouts, c[2]), default=(1, ",", []))
+    while names and not names[-1].strip():  # A spreadsheet's padding must not hide a row with too many cells.
+        names.pop()
+    is_spaced = f"{separator} " in "".join(top[start - 1 : start])
+    reader = csv.reader(chain(top[start:], lines), delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    return _under_header(path, layouts, start, names, _delimited(reader, path, start, len(names)))
 
-    def fit(candidate: tuple[int, str, list[str]]) -> int:
-        return len(set(columns) & set(map(plain_key, candidate[2])))
 
-    number, separator, cells = max(candidates, key=fit, default=(1, ",", []))
-    header = [plain_key(cell) for cell in cells]
-    while header and not header[-1]:  # A spreadsheet's padding must not hide a row with too many cells.
-        header.pop()
-    if missing := [column for column in columns if column not in header]:
-        message = f"has no column {', '.join(missing)}. Add a header row that names {', '.join(columns)}."
-        raise InputError(Problem(message, path, number))
-    return number, separator, header, f"{separator} " in lines[number - 1]
+def _delimited(reader: Any, path: Path, start: int, width: int) -> Iterator[tuple[int, list[str]] | Problem]:
+    while True:
+        line = start + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if start + reader.line_num > line:  # It has swallowed the rows below, so they cannot be counted.
+                raise InputError(Problem(_STRAY_QUOTE, path, line)) from None
+            yield Problem(_STRAY_QUOTE, path, line)
+            continue
+        if any(cell.strip() for cell in cells[width:]):
+            fault = f"has more cells than the header. Put text that holds {reader.dialect.delimiter!r} in quotes."
+            yield Problem(fault, path, line)
+        else:
+            yield line, cells
+
+
+def _json(path: Path, layouts: Layouts) -> _Found:
+    """One object on each line, a list of objects, or such a list under `prompts`, as auto-circuit has it."""
+    text = read_text(path, MAX_TABLE_BYTES)
+    check_size(path, cells=sum(map(text.count, ",[{")))
+    lines = ((number, line) for number, line in enumerate(_lines(text, path), start=1) if line.strip())
+    whole = _parsed(text)
+    whole = whole.get("prompts", whole) if isinstance(whole, dict) else whole
+    records: list[tuple[int, Any]]
+    if isinstance(whole, list):
+        records = list(enumerate(whole[: MAX_ROWS + 1], start=1))
+    else:
+        check_size(path, rows=len(found := list(islice(lines, MAX_ROWS + 1))))
+        records = [(number, _parsed(line)) for number, line in found]
+        if isinstance(whole, json.JSONDecodeError) and records and found[0][1].strip() in ("[", "{"):
+            raise InputError(Problem(f"is not valid JSON ({whole.msg}). Correct it.", path, whole.lineno))
+    keys = [{plain_key(k): v for k, v in record.items()} if isinstance(record, dict) else None for _, record in records]
+    layout = _fitting(layouts, {key for cells in keys[:_HEADER_WITHIN] for key in cells or ()})
+
+    def item(line: int, cells: dict[str, Any] | None) -> Row | Problem:
+        if cells is None:
+            return Problem("is not one JSON object. JSON Lines holds one {...} on each line.", path, line)
+        if missing := [column for column in layout if column not in cells]:
+            return Problem(f"has no {', '.join(missing)}. Each row needs {', '.join(layout)}.", path, line)
+        return Row(line, cells)
+
+    return layout, (item(line, cells) for (line, _), cells in zip(records, keys, strict=True))
+
+
+def _parsed(text: str) -> Any:
+    """The value, or the error."""
+    try:
+        return json.loads(text, parse_int=_number, parse_float=_number, parse_constant=lambda _: None)
+    except (json.JSONDecodeError, RecursionError) as error:
+        return error.with_traceback(None)
+
+
+def _number(text: str) -> Number:
+    return Number(text, text)

@@ -27,7 +27,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 @lru_cache(maxsize=4096)
 def plain_key(key: str) -> str:
     """One spelling for `Other MLPs`, `other-mlps` and `other_mlps`."""
-    return "_".join(key.lower().replace("-", " ").split())
+    return "_".join(key.lower().replace("-", " ").replace("\ufeff", "").split())
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,8 @@ from typing import Any
 
 from modcirc.conventions import MAX_ROWS
 from modcirc.errors import InputError, suggest
-from modcirc.files.table_file import Row, read_table
+from modcirc.files.cells import Row
+from modcirc.files.table_file import read_table
 from modcirc.files.yaml_file import Document, plain_key
 from modcirc.tasks.task_form import Dataset
 

@@ -6,7 +6,7 @@ import random
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 
 from modcirc.claims.claim_form import task_name
@@ -98,7 +98,7 @@ def saved_form(task: Task, name: str, about: Mapping[str, str]) -> str:
 def pair_rows(task: Task, notes: Iterable[Mapping[str, str]] = ()) -> str:
     """Both splits as JSON Lines. `notes` are further cells, for each pair in turn."""
     pairs = [*((pair, "evaluation") for pair in task.pairs), *((pair, "discovery") for pair in task.discovery)]
-    return "".join(_row(*pair, note or {}) for pair, note in zip_longest(pairs, notes))
+    return "".join(_row(*pair, note) for pair, note in zip(pairs, chain(notes, repeat({})), strict=False))
 
 
 def _row(pair: Pair, split: str, note: Mapping[str, str]) -> str:

@@ -1,0 +1,69 @@
+"""The rows of a Parquet file. Its size is checked before anything that is stored once is repeated."""
+
+from pathlib import Path
+from typing import Any
+
+from modcirc.conventions import MAX_TABLE_BYTES
+from modcirc.errors import InputError, Problem
+from modcirc.files.cells import Converted, Number, check_size
+from modcirc.files.disk import read_bytes
+
+_ROWS_AT_ONCE = 256
+
+
+def read_parquet(path: Path) -> tuple[list[str], list[list[Any]]]:
+    """The names of the columns, and the rows."""
+    import pyarrow
+    from pyarrow.parquet import ParquetFile, read_metadata
+
+    source = pyarrow.BufferReader(read_bytes(path, MAX_TABLE_BYTES))
+    try:
+        about = read_metadata(source)
+        groups = [about.row_group(n) for n in range(about.num_row_groups)]
+        chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
+        cells, stored = sum(c.num_values for c in chunks), sum(c.total_uncompressed_size for c in chunks)
+        check_size(path, rows=sum(group.num_rows for group in groups), cells=cells, expanded=stored)
+        # Arrow cannot read a column of differences into a dictionary.
+        unfit = {chunk.path_in_schema for chunk in chunks if any("DELTA" in name for name in chunk.encodings)}
+        file = ParquetFile(source, read_dictionary=list({chunk.path_in_schema for chunk in chunks} - unfit))
+        batches, size = [], 0
+        for n in range(len(groups)):
+            for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[n], use_threads=False):
+                check_size(path, expanded=(size := size + sum(map(_expanded_size, batch.columns))))
+                batches.append(batch)
+        return file.schema_arrow.names, [
+            list(row) for batch in batches for row in zip(*map(_cells, batch.columns), strict=True)
+        ]
+    except InputError:
+        raise
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
+        raise InputError(Problem("cannot be read as Parquet. Write it again, or save it as CSV.", path)) from None
+
+
+def _expanded_size(array: Any) -> int:
+    from pyarrow import compute, types
+
+    if types.is_dictionary(array.type):
+        return int(compute.sum(compute.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if types.is_struct(array.type):
+        return sum(map(_expanded_size, array.flatten()))
+    return _expanded_size(array.values) if types.is_nested(array.type) else int(array.nbytes)
+
+
+def _cells(column: Any) -> list[Any]:
+    from pyarrow import types
+
+    if types.is_floating(column.type):  # Python would spell a 32-bit 8.1 as 8.100000381469727.
+        return [None if text in (None, "nan") else Number(text, None) for text in column.cast("string").to_pylist()]
+    return [_cell(value) for value in column.to_pylist()]
+
+
+def _cell(value: Any) -> Any:
+    match value:
+        case None | bool() | str() | dict():
+            return value
+        case list():
+            return [_cell(item) for item in value]
+        case int() | float():
+            return Number(str(value), str(value) if isinstance(value, int) else None)
+    return Converted(value, type(value).__name__)
