@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from modcirc.conventions import MAX_LISTED_COMPONENTS
 from modcirc.errors import InputError
 
 EMBEDDINGS, LOGITS = "embeddings", "logits"
@@ -88,6 +89,8 @@ def parse_components(text: str) -> tuple[Component, ...]:
             word = re.split(r"[\s,;]", text[at : at + 40])[0]
             raise InputError(f"{word!r} is not a component. Write a head as L8H10 or 8.10, and an MLP as MLP8.")
         found += [head(*numbers)] if match.re is _HEAD else map(mlp, range(numbers[0], numbers[-1] + 1))
+        if len(found) > MAX_LISTED_COMPONENTS:
+            raise InputError(f"The list is longer than the limit of {MAX_LISTED_COMPONENTS:,} components. Shorten it.")
         at = end.end()
     return tuple(found)
 

@@ -7,9 +7,9 @@ from itertools import dropwhile
 from typing import Any
 
 from modcirc.conventions import CORPUS_WINDOW_TOKENS, MAX_PROMPT_TOKENS
-from modcirc.errors import InputError, raise_if_any
+from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.tasks.key_words import filled, has_blanks
-from modcirc.tasks.task import Corpus, Pair, Task
+from modcirc.tasks.task import Corpus, Pair, Task, token_answer, token_id
 
 Ids = tuple[int, ...]
 
@@ -52,13 +52,16 @@ class Tokenizer:
     def answers(self, prompt: str, answers: Sequence[str]) -> tuple[Ids, ...]:
         """As they follow the prompt or, where the two would merge into one token, as they stand alone."""
         start, *whole = self.plain([prompt, *(prompt + answer for answer in answers)])
-        return tuple(
-            ids[len(start) :] if ids[: len(start)] == start and ids != start else self.plain([answer])[0]
-            for ids, answer in zip(whole, answers, strict=True)
-        )
+
+        def tokens(answer: str, ids: Ids) -> Ids:
+            if (id := token_id(answer)) is not None:
+                return (id,)
+            return ids[len(start) :] if ids[: len(start)] == start and ids != start else self.plain([answer])[0]
+
+        return tuple(map(tokens, answers, whole))
 
     def pieces(self, ids: Ids) -> list[str]:
-        return [self.backend.decode([token]) for token in ids]
+        return [self.backend.decode([token]) if token < self.size else token_answer(token) for token in ids]
 
     def corrupted(self, pair: Pair) -> str:
         """With random words in its blanks, if it has any."""
@@ -68,18 +71,24 @@ class Tokenizer:
         return self._filled.get(texts, pair.corrupted)
 
     def pairs(self, task: Task) -> list[TokenPair]:
+        pairs, faults = self.checked(task)
+        raise_if_any(filter(None, faults))
+        return pairs
+
+    def checked(self, task: Task) -> tuple[list[TokenPair], list[Problem | None]]:
+        """Each pair's tokens, and what keeps it from being run."""
         clean = self.prompts([pair.clean for pair in task.pairs], task.bos)
         corrupted = self.prompts([self.corrupted(pair) for pair in task.pairs], task.bos)
         pairs = [
             TokenPair(a, b, self.answers(pair.clean, pair.correct), self.answers(pair.clean, pair.incorrect))
             for pair, a, b in zip(task.pairs, clean, corrupted, strict=True)
         ]
-        raise_if_any(
-            pair.problem(fault)
-            for pair, tokens in zip(task.pairs, pairs, strict=True)
-            if (fault := self._fault(pair, tokens))
-        )
-        return pairs
+        faults = map(self._fault, task.pairs, pairs)
+        return pairs, [pair.problem(fault) if fault else None for pair, fault in zip(task.pairs, faults, strict=True)]
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.backend)
 
     def marked(self, pair: Pair, tokens: TokenPair, positions: Sequence[str]) -> TokenPair:
         encoding, marks = self.backend(pair.clean, add_special_tokens=False), []
@@ -102,6 +111,8 @@ class Tokenizer:
             )
         if tokens.clean == tokens.corrupted:
             return f"the two prompts have the same tokens, so nothing has an effect. Change one: {pair.clean!r}"
+        if (last := max(map(max, filter(None, answers)), default=0)) >= self.size:
+            return f"this model has no token {last}, so the ids are another tokenizer's. Give the answers as text."
         if not all(answers) or set(tokens.correct) & set(tokens.incorrect):
             return "the correct and incorrect answers do not differ in their tokens. Change one."
         return None

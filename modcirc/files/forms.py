@@ -78,7 +78,7 @@ def validate_sound_keys(
     """The form without its faulty keys, so that the caller can go on to find further problems in the rest."""
     data = {plain_key(key): value for key, value in document.data.items()}
     version = str(data.get("format"))
-    if version.isdecimal() and int(version) > FORMAT:
+    if version.isdecimal() and float(version) > FORMAT:
         message = f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
         return None, [document.problem(("format",), message)]
     try:

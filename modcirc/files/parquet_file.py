@@ -1,5 +1,7 @@
 """The rows of a Parquet file. Its size is checked before anything that is stored once is repeated."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +33,9 @@ def read_parquet(path: Path) -> tuple[list[str], list[list[Any]]]:
             for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[n], use_threads=False):
                 check_size(path, expanded=(size := size + sum(map(_expanded_size, batch.columns))))
                 batches.append(batch)
-        return file.schema_arrow.names, [
-            list(row) for batch in batches for row in zip(*map(_cells, batch.columns), strict=True)
-        ]
+        names = file.schema_arrow.names
+        labels = [_labels(file.schema_arrow.metadata, name) for name in names]
+        return names, [list(row) for batch in batches for row in zip(*map(_cells, batch.columns, labels), strict=True)]
     except InputError:
         raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
@@ -50,20 +52,30 @@ def _expanded_size(array: Any) -> int:
     return _expanded_size(array.values) if types.is_nested(array.type) else int(array.nbytes)
 
 
-def _cells(column: Any) -> list[Any]:
+def _labels(metadata: Any, column: str) -> dict[int, str]:
+    """The names that a file from the Hub has for a column's numbers."""
+    with suppress(TypeError, KeyError, ValueError, AttributeError, RecursionError):
+        feature = json.loads(metadata[b"huggingface"])["info"]["features"][column]
+        return {-1: "", **dict(enumerate(map(str, feature.get("feature", feature)["names"])))}
+    return {}
+
+
+def _cells(column: Any, labels: dict[int, str]) -> list[Any]:
     from pyarrow import types
 
     if types.is_floating(column.type):  # Python would spell a 32-bit 8.1 as 8.100000381469727.
         return [None if text in (None, "nan") else Number(text, None) for text in column.cast("string").to_pylist()]
-    return [_cell(value) for value in column.to_pylist()]
+    return [_cell(value, labels) for value in column.to_pylist()]
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: Any, labels: dict[int, str]) -> Any:
     match value:
         case None | bool() | str() | dict():
             return value
         case list():
-            return [_cell(item) for item in value]
-        case int() | float():
-            return Number(str(value), str(value) if isinstance(value, int) else None)
+            return [_cell(item, labels) for item in value]
+        case int():
+            return labels[value] if value in labels else Number(str(value), str(value))
+        case float():
+            return Number(str(value), None)
     return Converted(value, type(value).__name__)

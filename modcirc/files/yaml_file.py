@@ -92,8 +92,8 @@ class _Builder:
     def __init__(self, stream: Iterator[Any], path: Path) -> None:
         self.stream, self.path = stream, path
         self.lines: dict[Place, int] = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.values = 0
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.values = self.characters = 0
 
     def document(self) -> Any:
         data = None
@@ -105,7 +105,7 @@ class _Builder:
         return data
 
     def value(self, event: Any, place: Place) -> Any:
-        before = self.values
+        values, characters = self.values, self.characters
         self.values += 1
         self.lines.setdefault(place, _line(event))
         if len(place) > MAX_YAML_DEPTH:
@@ -113,19 +113,23 @@ class _Builder:
         value: Any
         if isinstance(event, events.ScalarEvent):
             value = None if not event.style and event.value in ("", "~", "null") else event.value
+            self.characters += len(event.value)
         elif isinstance(event, events.SequenceStartEvent):
             value = [self.value(item, (*place, index)) for index, item in enumerate(self.children())]
         elif isinstance(event, events.MappingStartEvent):
             value = self.mapping(place)
         elif event.anchor in self.anchors:
-            value, size = self.anchors[event.anchor]
-            self.values += size
+            value, more_values, more_characters = self.anchors[event.anchor]
+            self.values += more_values
+            self.characters += more_characters
         else:
             raise self.error(event, f"*{event.anchor} is not defined. Define &{event.anchor} above, or quote the text.")
         if self.values > MAX_YAML_VALUES:
             raise self.error(event, f"expands past the limit of {MAX_YAML_VALUES:,} values. Use fewer aliases.")
-        if event.anchor:
-            self.anchors[event.anchor] = (value, self.values - before)
+        if self.characters > MAX_YAML_BYTES:
+            raise self.error(event, f"expands past the limit of {MAX_YAML_BYTES // 2**20} MiB. Use fewer aliases.")
+        if event.anchor and not isinstance(event, events.AliasEvent):
+            self.anchors[event.anchor] = (value, self.values - values, self.characters - characters)
         return value
 
     def mapping(self, place: Place) -> dict[str, Any]:
@@ -137,7 +141,17 @@ class _Builder:
             if inner in self.lines:
                 raise self.error(key, f"{key.value} is already given on line {self.lines[inner]}. Keep one of the two.")
             self.lines[inner] = _line(key)
+            self.characters += len(key.value)
             mapping[key.value] = self.value(next(self.stream), inner)
+        if "<<" not in mapping:
+            return mapping
+        merged = mapping.pop("<<")
+        for other in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(other, dict):
+                fault = "<< takes in the keys of a mapping. Write `<<: *name`."
+                raise InputError(Problem(fault, self.path, self.lines[(*place, "<<")]))
+            given = set(map(plain_key, mapping))
+            mapping |= {key: value for key, value in other.items() if plain_key(key) not in given}
         return mapping
 
     def children(self) -> Iterator[Any]:

@@ -1,8 +1,9 @@
 """Finding a task or a corpus by its name or its file."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import is_file_name, task_name
 from modcirc.conventions import MAX_TABLE_BYTES
 from modcirc.errors import InputError, Problem, short_path, suggest
-from modcirc.files.disk import read_text
+from modcirc.files.disk import read_bytes, read_text
 from modcirc.files.forms import validate
-from modcirc.files.table_file import TABLE_SUFFIXES
+from modcirc.files.table_file import BINARY_SUFFIXES, TABLE_SUFFIXES
 from modcirc.files.yaml_file import YAML_SUFFIXES, Document, read_yaml
 from modcirc.tasks.build import build_corpus, build_task
 from modcirc.tasks.choices import choices_task, draw_questions
+from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.task import Corpus, Metric, Task
 from modcirc.tasks.task_form import Dataset, TaskForm
 from modcirc.workspace import SHIPPED, TASKS, Workspace, visible_files
@@ -28,24 +30,24 @@ def named_files(workspace: Workspace) -> dict[str, Path]:
         for folder in workspace.folders(TASKS)
         for suffixes in (TABLE_SUFFIXES, YAML_SUFFIXES)
         for path in visible_files(folder, deep=False)
-        if path.suffix.lower() in suffixes
+        if path.suffix.lower() in suffixes and not path.name.startswith("~$")  # Excel's mark on an open workbook.
     }
 
 
-def stated_task(name: str, workspace: Workspace) -> Task | None:
+def stated_task(name: str, workspace: Workspace, drop_bad_rows: bool = False) -> Task | None:
     """The task that a claim or a cluster names, or None if modcirc has no prompts for it."""
     if is_file_name(name):
-        return _task(name, *_read(workspace.root / name, None))
+        return _task(name, *_read(workspace.root / name, None), drop_bad_rows)
     path = named_files(workspace).get(name)
-    return _task(name, *_read(path, None)) if path else None
+    return _task(name, *_read(path, None), drop_bad_rows) if path else None
 
 
-def load_task(name: str, workspace: Workspace, metric: str | None = None) -> Task:
+def load_task(name: str, workspace: Workspace, metric: str | None = None, drop_bad_rows: bool = False) -> Task:
     """`metric` replaces the task's own."""
     form, document = task_form(name, workspace)
     if metric:
         form, document = form.model_copy(update={"metric": Metric.parse(metric, "metric")}), replace(document)
-    return _task(name, form, document)
+    return _task(name, form, document, drop_bad_rows)
 
 
 def task_form(name: str, workspace: Workspace) -> tuple[TaskForm, Document]:
@@ -63,14 +65,15 @@ def _on_table(form: TaskForm, table: Path) -> TaskForm:
     return form.model_copy(update={"dataset": Dataset(file=str(table))})
 
 
-def _task(name: str, form: TaskForm, document: Document) -> Task:
-    return (
-        choices_task(name, form, draw_questions(form, document)) if form.choices else build_task(name, form, document)
-    )
+def _task(name: str, form: TaskForm, document: Document, drop_bad_rows: bool = False) -> Task:
+    if not form.choices:
+        return build_task(name, form, document, drop_bad_rows)
+    task = choices_task(name, form, draw_questions(form, document, remarks := Remarks(drop_bad_rows)))
+    return replace(task, dropped=tuple(remarks.bad), notes=remarks.notes)
 
 
-def load_corpus(name: str, workspace: Workspace) -> Corpus:
-    return build_corpus(name, *_read(_locate(name, workspace, "corpus"), "{text}"))
+def load_corpus(name: str, workspace: Workspace, drop_bad_rows: bool = False) -> Corpus:
+    return build_corpus(name, *_read(_locate(name, workspace, "corpus"), "{text}"), drop_bad_rows)
 
 
 def check_tasks(workspace: Workspace, claims: Iterable[Claim]) -> list[Problem]:
@@ -83,26 +86,40 @@ def check_tasks(workspace: Workspace, claims: Iterable[Claim]) -> list[Problem]:
         else:
             fault = f"the task's file {claim.task} is not in the workspace. Correct its name."
             problems.append(read_yaml(claim.path).problem(("task",), fault))
+    return problems + [problem for row in survey(files) for problem in row.problems]
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    path: Path
+    form: TaskForm | None = None
+    built: Task | Corpus | None = None
+    """None if it is faulty, or its rows are on the Hub."""
+    problems: tuple[Problem, ...] = ()
+
+
+def survey(files: Iterable[Path]) -> Iterator[Surveyed]:
+    """Without the tables that a YAML file draws on, which need not be tasks by themselves."""
     datasets: set[Path] = set()
     for path in sorted(set(files), key=lambda path: (path.suffix.lower() not in YAML_SUFFIXES, path)):
-        try:
-            if path not in datasets:
-                datasets |= _check(path)
-        except InputError as error:
-            problems += error.problems
-    return problems
+        if path not in datasets:
+            yield (found := _surveyed(path))
+            if found.form and found.form.dataset and found.form.dataset.file:
+                datasets.add(path.parent / found.form.dataset.file)
 
 
-def _check(path: Path) -> set[Path]:
-    """Gives the table that it draws on, which need not be a task by itself."""
-    if path.suffix.lower() in TABLE_SUFFIXES:
+def _surveyed(path: Path) -> Surveyed:
+    if path.suffix.lower() in TABLE_SUFFIXES and not _read(path, None)[0].choices:
         with suppress(InputError):
-            build_corpus(path.stem, *_read(path, "{text}"))
-            return set()
-    form, document = _read(path, None)
-    if not (form.dataset and form.dataset.hub):
-        (build_corpus if form.text else _task)(path.stem, form, document)
-    return {path.parent / form.dataset.file} if form.dataset and form.dataset.file else set()
+            return Surveyed(path, (read := _read(path, "{text}"))[0], build_corpus(path.stem, *read))
+    form = None
+    try:
+        form, document = _read(path, None)
+        if form.dataset and form.dataset.hub:
+            return Surveyed(path, form)
+        return Surveyed(path, form, (build_corpus if form.text else _task)(path.stem, form, document))
+    except InputError as error:
+        return Surveyed(path, form, problems=error.problems)
 
 
 def task_files_content(path: Path) -> list[Any]:
@@ -112,7 +129,13 @@ def task_files_content(path: Path) -> list[Any]:
     form, document = _read(path, None)
     table = path.parent / form.dataset.file if form.dataset and form.dataset.file else None
     stated = {key: value for key, value in document.data.items() if key.lower() not in ("title", "source", "family")}
-    return [stated, read_text(table, MAX_TABLE_BYTES).splitlines() if table and table.is_file() else None]
+    return [stated, _table_content(table) if table and table.is_file() else None]
+
+
+def _table_content(path: Path) -> list[str]:
+    if path.suffix.lower() in BINARY_SUFFIXES:
+        return [hashlib.sha256(read_bytes(path, MAX_TABLE_BYTES)).hexdigest()]
+    return read_text(path, MAX_TABLE_BYTES).splitlines()
 
 
 def replacement(name: str, workspace: Workspace) -> Path | None:

@@ -10,6 +10,7 @@ from modcirc.errors import InputError
 from modcirc.files.yaml_file import Document
 from modcirc.tasks.build import shuffled
 from modcirc.tasks.questions import Question, read_questions
+from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.task import Metric, Pair, Position, Task, joined
 from modcirc.tasks.task_form import Answer, TaskForm
 from modcirc.words import counted
@@ -19,10 +20,10 @@ Drawn = tuple[list[Question], list[Question]]
 """For evaluation and for discovery, each with two distractors."""
 
 
-def draw_questions(form: TaskForm, document: Document) -> Drawn:
+def draw_questions(form: TaskForm, document: Document, remarks: Remarks) -> Drawn:
     """No question is asked twice, and no text that is evaluated on is in the discovery split."""
     assert form.choices and form.dataset
-    questions = read_questions(form.choices, form.dataset, document)
+    questions = read_questions(form.choices, form.dataset, document, remarks)
     spelled: dict[str, str] = {}
     right = defaultdict(set)
     for question in questions:
@@ -39,6 +40,8 @@ def draw_questions(form: TaskForm, document: Document) -> Drawn:
         if (len(evaluation), len(discovery)) == wanted:
             break
         is_evaluated = len(evaluation) < wanted[0]
+        if question.text in asked and not form.pairs:
+            remarks.note(question.path, question.line, "not asked, as they repeat an earlier question.")
         if question.text in asked or (not is_evaluated and question.source in evaluated):
             continue
         # A text that the dataset labels in two ways has two right answers, and neither may be a distractor.

@@ -11,6 +11,7 @@ from modcirc.errors import InputError
 from modcirc.tasks.catalog import named_files, task_form
 from modcirc.tasks.choices import choices_task, draw_questions
 from modcirc.tasks.questions import Question, as_option
+from modcirc.tasks.remarks import Remarks, dropped_note
 from modcirc.tasks.splitting import pair_rows, save_task, saved_form
 from modcirc.tasks.task_form import Choices
 from modcirc.workspace import TASKS, Workspace, check_id
@@ -32,10 +33,16 @@ class Written:
     questions: int
     unusable: int
     """Questions that keep the dataset's distractors, since the reply held no two wrong answers."""
+    notes: list[str]
 
 
 def write_distractors(
-    name: str, id: str, chat: Chat, workspace: Workspace, progress: Callable[[str, float], None]
+    name: str,
+    id: str,
+    chat: Chat,
+    workspace: Workspace,
+    progress: Callable[[str, float], None],
+    drop_bad_rows: bool = False,
 ) -> Written:
     """Save a multiple-choice task in the workspace under a new name, with the model's distractors."""
     check_id(id)
@@ -45,7 +52,7 @@ def write_distractors(
     form, document = task_form(name, workspace)
     if not (choices := form.choices):
         raise InputError(f"{name} has no `choices`, so it has no distractors. See docs/choices.md.")
-    evaluation, discovery = draw_questions(form, document)
+    evaluation, discovery = draw_questions(form, document, remarks := Remarks(drop_bad_rows))
     questions = evaluation + discovery
     prompts = [_PROMPT.format(question=question.text, label=question.label) for question in questions]
     replies = chat.ask(prompts, _TOKENS_FOR_A_WORD * choices.most_option_words, progress)
@@ -62,7 +69,7 @@ def write_distractors(
     source = f"{form.source or ''} Distractors are model-written, by {chat.model}, in {len(found) - unusable} of "
     about = {"title": form.title or id, "source": f"{source}{len(found)} questions.".strip()}
     save_task({table: pair_rows(task, origins), table.with_suffix(".yaml"): saved_form(task, id, about)})
-    return Written(id, table, len(found), unusable)
+    return Written(id, table, len(found), unusable, [*dropped_note(name, remarks.bad), *remarks.notes])
 
 
 def _distractors(reply: str, question: Question, choices: Choices) -> tuple[str, str] | None:

@@ -8,10 +8,11 @@ from string import ascii_lowercase
 from typing import Any
 from unicodedata import normalize
 
-from modcirc.errors import InputError, Problem, raise_if_any
+from modcirc.errors import InputError
 from modcirc.files.forms import as_list
 from modcirc.files.yaml_file import Document, plain_key
 from modcirc.tasks.key_words import BLANK, blacked_out
+from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.rows import dataset_rows
 from modcirc.tasks.slots import cell_text, fill
 from modcirc.tasks.task_form import Choices, Dataset
@@ -35,17 +36,23 @@ class Question:
     line: int
 
 
-def read_questions(choices: Choices, dataset: Dataset, document: Document) -> list[Question]:
+def read_questions(choices: Choices, dataset: Dataset, document: Document, remarks: Remarks) -> list[Question]:
     """With the wrong options of their own rows, if they have any. A Hub row that is faulty is left out."""
     columns = [*choices.slots, choices.label, *choices.options, *filter(None, [choices.word, choices.word_index])]
-    path, rows = dataset_rows(dataset, list(dict.fromkeys(columns)), document, choices.label)
-    questions, problems = [], []
+    path, rows, _ = dataset_rows(dataset, list(dict.fromkeys(columns)), document, remarks, choices.label)
+    questions: list[Question] = []
     for row in rows:
-        try:
-            questions += [q for cells in _items(choices, row.cells) if (q := _question(choices, cells, path, row.line))]
-        except InputError as error:
-            problems.append(Problem(str(error), path, row.line))
-    raise_if_any(problems if dataset.file or not questions else [])
+        with remarks.on_row(path, row.line):
+            asked = [q for cells in _items(choices, row.cells) if (q := _question(choices, cells, path, row.line))]
+            questions += asked
+            if not asked:
+                remarks.note(path, row.line, "not asked, as they make no fair question. See docs/choices.md.")
+    if dataset.hub and questions:  # The user cannot mend these.
+        while remarks.bad:
+            remarks.note(path, remarks.bad.pop().line or 0, "not asked, as they are faulty in the dataset.")
+    remarks.settle(bool(questions))
+    if questions and not choices.options and all(question.label.isdecimal() for question in questions):
+        remarks.general.append(f"{path.name}: the labels are numbers, and are shown so. `names` gives them words.")
     return questions
 
 

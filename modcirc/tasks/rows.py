@@ -1,32 +1,57 @@
 """The rows of a dataset, from a file or the Hub."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from modcirc.conventions import MAX_ROWS
-from modcirc.errors import InputError, suggest
+from modcirc.errors import InputError, Problem, suggest
 from modcirc.files.cells import Row
-from modcirc.files.table_file import read_table
+from modcirc.files.table_file import read_any_layout
 from modcirc.files.yaml_file import Document, plain_key
+from modcirc.tasks.layouts import other_layouts
+from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.task_form import Dataset
 
 
+class Rows(NamedTuple):
+    path: Path
+    rows: list[Row]
+    implied: Mapping[str, Any] = {}
+    """The keys of a task that its file's layout implies."""
+
+
 def dataset_rows(
-    dataset: Dataset, columns: list[str], document: Document, label: str | None = None
-) -> tuple[Path, list[Row]]:
+    dataset: Dataset, columns: list[str], document: Document, remarks: Remarks, label: str | None = None
+) -> Rows:
     """Where the Hub has names for the numbers in the column `label`, the rows hold those."""
     renamed = {plain_key(name): [*map(plain_key, sources)] for name, sources in dataset.columns.items()}
     needed = list(dict.fromkeys(source for column in columns for source in renamed.get(column, [column])))
     if dataset.file:
-        path = document.path.parent / dataset.file
-        rows = read_table(path, needed)
+        found = _file_rows(document.path.parent / dataset.file, needed, remarks)
     else:
         labels = renamed.get(label, [label]) if label else []
-        path, rows = Path(str(dataset.hub)), _hub_rows(dataset, needed, document, labels, columns)
-    for row in rows:
+        found = Rows(Path(str(dataset.hub)), _hub_rows(dataset, needed, document, labels, columns))
+    for row in found.rows:
         taken = {name: [row.cells[source] for source in renamed[name]] for name in columns if name in renamed}
         row.cells.update({name: cells if len(cells) > 1 else cells[0] for name, cells in taken.items()})
-    return path, rows
+    return found
+
+
+def _file_rows(path: Path, columns: list[str], remarks: Remarks) -> Rows:
+    others = other_layouts(columns, path.suffix.lower())
+    table = read_any_layout(path, [columns, *(layout.columns for layout in others)])
+    remarks.bad += table.problems
+    if not (layout := next((layout for layout in others if layout.columns == table.layout), None)):
+        return Rows(path, table.rows)
+    rows = []
+    for row in table.rows:
+        with remarks.on_row(path, row.line):
+            rows.append(Row(row.line, {**row.cells, **layout.convert(row.cells)}))
+    if table.rows and not rows:  # The fault is the file's, and need not be told for each row.
+        raise InputError(Problem(remarks.bad[-len(table.rows)].message, path, table.rows[0].line))
+    remarks.general += [f"{path.name}: {layout.note}"] * bool(layout.note)
+    return Rows(path, rows, layout.implies)
 
 
 def _hub_rows(

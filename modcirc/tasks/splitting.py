@@ -17,7 +17,7 @@ from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.tasks.build import shuffled
 from modcirc.tasks.catalog import named_files
-from modcirc.tasks.task import Pair, Task
+from modcirc.tasks.task import NO_BREAK_SPACES, Pair, Task
 from modcirc.words import counted
 from modcirc.workspace import TASKS, Workspace
 
@@ -92,6 +92,8 @@ def save_task(files: dict[Path, str]) -> None:
 def saved_form(task: Task, name: str, about: Mapping[str, str]) -> str:
     """The YAML file that reads `pair_rows` back."""
     stated = {"format": FORMAT, **about, "metric": str(task.metric), "bos": task.bos, "join": "none"}
+    texts = (text for p in task.pairs + task.discovery for text in (p.clean, p.corrupted, *p.correct, *p.incorrect))
+    stated |= {"spaces": "keep"} if any(map(NO_BREAK_SPACES.search, texts)) else {}
     return dump_yaml(stated | {"dataset": f"{name}.jsonl", "pairs": {"column": "split"}})
 
 

@@ -1,5 +1,6 @@
 """A task is prompt pairs and a metric; a corpus is texts."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import Any
 from modcirc.errors import Problem
 from modcirc.files.forms import Word
 from modcirc.tasks import key_words
+
+NO_BREAK_SPACES = re.compile("[\xa0\u2007\u202f]")
+_TOKEN = re.compile(r"<token (\d{1,9})>")
 
 
 class Metric(Word):
@@ -53,6 +57,10 @@ class Task:
     discovery: tuple[Pair, ...] = ()
     """All that is fitted comes from these. A file is used whole, and has none."""
     bos: bool = True
+    dropped: tuple[Problem, ...] = field(default=(), compare=False)
+    """The bad rows, where the user asked to drop them."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """About how its rows were read."""
 
     @property
     def content(self) -> list[Any]:
@@ -69,10 +77,20 @@ class Corpus:
     max_tokens: int | None = None
     """Where each text is cut, counting the leading token. Texts are used whole without it."""
     bos: bool = True
+    dropped: tuple[Problem, ...] = field(default=(), compare=False)
+
+
+def token_answer(id: int) -> str:
+    """An answer that is given by its token's id."""
+    return f"<token {id}>"
+
+
+def token_id(answer: str) -> int | None:
+    return int(match[1]) if (match := _TOKEN.fullmatch(answer)) else None
 
 
 def joined(prompt: str, answer: str) -> str:
     """The answer with one leading space, unless it has one or the prompt ends in a space or a digit."""
     answer = answer.rstrip(" \xa0") or answer  # A stray space would become a second token of the answer.
     needs_none = answer[:1].isspace() or prompt[-1:].isspace() or prompt[-1:].isdigit()
-    return answer if needs_none else f" {answer}"
+    return answer if needs_none or token_id(answer) is not None else f" {answer}"

@@ -18,6 +18,11 @@ class Join(Word):
     NONE = "none"
 
 
+class Spaces(Word):
+    PLAIN = "plain"
+    KEEP = "keep"
+
+
 Answers = Annotated[
     Annotated[Listed[str], Tag("<texts>")] | Annotated[Numbers, Tag("<numbers>")],
     Discriminator(lambda value: "<numbers>" if isinstance(value, dict | Numbers) else "<texts>"),
@@ -53,7 +58,7 @@ class Dataset(Form):
 
     model_config = ConfigDict(json_schema_extra={"x-shorthand": {"type": "string"}})
 
-    file: str | None = Field(default=None, description="CSV, TSV or JSON Lines, relative to the task's file.")
+    file: str | None = Field(default=None, description="A table, relative to the task's file.")
     hub: str | None = Field(default=None, description="A Hugging Face dataset id.")
     config: str | None = None
     split: str = "train"
@@ -134,6 +139,7 @@ class TaskForm(Template, StoredForm):
     family: str | None = Field(default=None, description="Such as syntax. A task that has one is in the benchmark.")
     metric: Metric = Metric.LOGIT_DIFFERENCE
     join: Join = Field(default=Join.SPACE, description="With none, answers never get a leading space.")
+    spaces: Spaces = Field(default=Spaces.PLAIN, description="With keep, no-break spaces are not made plain ones.")
     bos: bool = Field(default=True, description="Whether prompts start with the beginning-of-text token.")
     templates: Listed[Template] = Field(default=(), description="Used in turn.")
     words: dict[str, Listed[str]] = Field(
@@ -151,7 +157,8 @@ class TaskForm(Template, StoredForm):
 
     @model_validator(mode="after")
     def _choices_stand_alone(self) -> Self:
-        others = self.model_fields_set & {*Template.model_fields, "templates", "words", "positions", "join", "text"}
+        for_templates = ("templates", "words", "positions", "join", "spaces", "text")
+        others = self.model_fields_set & {*Template.model_fields, *for_templates}
         if self.choices and others:
             raise invalid(f"`choices` makes the prompts and answers, so `{min(others)}` has no use. Remove it.")
         if self.choices and (not self.dataset or (self.pairs and self.pairs.column)):

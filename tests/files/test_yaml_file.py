@@ -44,7 +44,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [
         ("a: &a [*a]", "f.yaml:1: *a is not defined"),
         (b"a: 1\nb: caf\xe9 x\n", "f.yaml:2: holds bytes that are not text"),
         ("a: " + "[" * 100, "f.yaml:1: is nested deeper than the limit"),
-        (BOMB, "f.yaml:6: expands past the limit"),
+        (BOMB, "f.yaml:7: expands past the limit"),
     ],
     ids=lambda value: str(value)[:20],
 )
