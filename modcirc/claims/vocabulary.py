@@ -27,8 +27,10 @@ class Settings(Form):
         ge=2, le=1000, description="Nodes in a task's subgraph: overall, or for the paper in each layer."
     )
     edges_per_node: int = Field(ge=0, le=1000, description="Measured edges in a subgraph. 0 keeps all possible ones.")
+    shared_by: int = Field(ge=2, description="The fewest tasks whose subgraphs must hold a reusable node.")
     features: int = Field(ge=1, le=4096, description="The size of a node's semantic features.")
     module_size: int = Field(ge=2, le=1000, description="Nodes in a module of the initial partition.")
+    min_size: int = Field(ge=2, description="No step leaves a part smaller, and no smaller module is kept.")
     physical_weight: float = Field(ge=0)
     reuse_weight: float = Field(ge=0)
     max_modules: int = Field(ge=1, description="Globality's N.")
@@ -68,9 +70,12 @@ class Spread(Form):
 class Rating(Form):
     """One way to find modules, by the five criteria on unseen tasks."""
 
-    group: str = Field(description="method, baseline, chance, ablation, top-k or features.")
+    group: str = Field(
+        description="method, baseline, selected (a baseline's best), chance, ablation, top-k or features."
+    )
     name: str
     modules: Spread
+    nodes: Spread = Field(description="Distinct ones, in all its modules.")
     size: Spread
     most_per_task: Spread
     reusability: Spread

@@ -24,8 +24,8 @@ def evaluation_blocks(found: Overview) -> Document:
     notes = [
         f"Unseen tasks: {listed(rated.tasks, 40)}.",
         *(f"Left out, as the model cannot do it: {task} ({why})." for task, why in rated.left_out.items()),
-        f"Figures are the mean ± standard deviation of {counted(rated.seeds, 'seed')}. Every method is held to the "
-        f"same limits: {settings.max_modules} modules, of which a training task uses at most {settings.max_per_task}.",
+        f"Figures are the mean ± standard deviation of {counted(rated.seeds, 'seed')}. Globality's limits are "
+        f"N = {settings.max_modules} modules, and M = {settings.max_per_task} for one training task.",
     ]
     laps = [
         [lap.name, shown(lap.objective, 3), f"{lap.seconds.mean:.1f}" * bool(lap.seconds.mean)] for lap in rated.race
@@ -40,8 +40,11 @@ def evaluation_blocks(found: Overview) -> Document:
             "Reusability is the share of unseen tasks whose subgraph holds a whole module, and its chance that of "
             "random reusable nodes in modules of the same sizes. Consistency is the largest share of tasks on which "
             "a module's computed summaries are synonyms. Composability is in nats. Lower locality is better. "
-            "M is the most modules that one unseen task uses."
+            "M is the most modules that one unseen task uses. The two random baselines' modules may share nodes."
         ),
+        Heading("The baselines with ModCirc's selection", 3),
+        *_tables(rated, "method", "selected")[:1],
+        Paragraph("The paper's baselines do not rank their modules. Here they too keep only the most reusable."),
         *_unity(rated),
         Heading("Ablations"),
         *_tables(rated, "method", "ablation"),
@@ -78,14 +81,20 @@ def _tables(rated: Evaluation, *groups: str) -> Document:
     ratings = [rating for group in groups for rating in rated.ratings if rating.group == group]
     reuse = [
         [
-            *(label(r), f"{r.modules.mean:.1f}", f"{r.size.mean:.1f}", f"{r.most_per_task.mean:.1f}"),
+            *(
+                label(r),
+                f"{r.modules.mean:.0f}",
+                f"{r.nodes.mean:.0f}",
+                f"{r.size.mean:.1f}",
+                f"{r.most_per_task.mean:.1f}",
+            ),
             *(shown(r.reusability, 3), f"{r.reusability_by_chance.mean:.3f}"),
         ]
         for r in ratings
     ]
     rest = [[label(r), shown(r.consistency, 2), shown(r.composability, 3), shown(r.locality, 4)] for r in ratings]
     return [
-        Table(["method", "modules", "size", "M", "reusability", "chance"], reuse, "lrrrrr"),
+        Table(["method", "modules", "nodes", "size", "M", "reusability", "chance"], reuse, "lrrrrrr"),
         Table(["method", "consistency", "composability", "locality"], rest, "lrrr"),
     ]
 

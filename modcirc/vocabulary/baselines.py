@@ -35,6 +35,12 @@ def all_baselines(material: Material, begun: Start, sizes: Sequence[int]) -> dic
     return others
 
 
+def any_of(modules: Sequence[Numbers], count: int, min_size: int, rng: np.random.Generator) -> list[Numbers]:
+    """The paper's baselines do not rank their modules, so as many as ModCirc keeps are drawn at random."""
+    proper = [module for module in modules if len(module) >= min_size]
+    return [proper[index] for index in rng.permutation(len(proper))[:count]]
+
+
 def ego_graphs(graphs: Sequence[Graph], sizes: Sequence[int], rng: np.random.Generator) -> list[Numbers]:
     """Around random nodes of random graphs, cut to the nearest nodes: a radius of three reaches nearly all."""
     found, drawn_from = [], [graph for graph in graphs if len(graph)]

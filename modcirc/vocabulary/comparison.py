@@ -18,12 +18,14 @@ from modcirc.vocabulary import baselines
 from modcirc.vocabulary.criteria import Jury
 from modcirc.vocabulary.graphs import Graph, reusable_subgraphs, union
 from modcirc.vocabulary.initial import initial_partition, random_partition
-from modcirc.vocabulary.learning import NothingShared, Start, improve, start, within_limits
+from modcirc.vocabulary.learning import NothingShared, Start, find_modules, improve, start, within_limits
 from modcirc.vocabulary.material import Material, gather
 from modcirc.vocabulary.objective import Partition
 from modcirc.vocabulary.recipes import significant
 from modcirc.vocabulary.search import local_search
 
+_EGO_GRAPHS = 20
+"""For each module wanted, so that enough share no node for a selection to choose as many."""
 Row = tuple[str, str]
 """A rating's group and name."""
 
@@ -45,8 +47,8 @@ def compare(
         raced = _race(begun)
         for name, (partition, seconds) in raced.items():
             laps[name].append((partition.value, seconds))
-        for row, own, candidates in _contenders(material, begun, raced[seeded.partitioner][0]):
-            if modules := within_limits(candidates, own):
+        for row, own, modules in _contenders(material, begun, raced[seeded.partitioner][0]):
+            if modules:
                 ratings[row].append(jury.rate(modules, own.graph.numbers, own.settings))
         advance(1 / seeds)
     return (
@@ -79,24 +81,27 @@ def _spread(values: Sequence[float]) -> Spread:
 
 
 def _contenders(material: Material, begun: Start, found: Partition) -> Iterator[tuple[Row, Start, list[Numbers]]]:
-    """Each with the subgraphs that it was given, and its modules before globality's limits."""
+    """Each with the subgraphs that it was given, and its modules."""
     settings, graph, rng, parts = begun.settings, begun.graph, begun.rng, len(begun.initial.members)
-    own = found.modules()
+    own = within_limits(found.modules(), begun)
     yield ("method", "ModCirc"), begun, own
 
-    others = baselines.all_baselines(material, begun, [len(module) for module in own])
-    yield from ((("baseline", name), begun, modules) for name, modules in others.items())
-    yield ("chance", "random partition"), begun, baselines.grouped(graph, rng.permutation(found.labels))
+    sizes = np.resize([len(module) for module in own], max(parts, _EGO_GRAPHS * len(own))).tolist()
+    for name, modules in baselines.all_baselines(material, begun, sizes).items():
+        yield ("baseline", name), begun, baselines.any_of(modules, len(own), settings.min_size, rng)
+        yield ("selected", name), begun, within_limits(modules, begun)[: len(own)]
+    shuffled = baselines.grouped(graph, rng.permutation(found.labels))
+    yield ("chance", "random partition"), begun, baselines.any_of(shuffled, len(own), settings.min_size, rng)
 
     def run(row: Row, varied: Start) -> tuple[Row, Start, list[Numbers]]:
-        return row, varied, improve(varied.initial, settings.partitioner, varied.rng).modules()
+        return row, varied, find_modules(varied)
 
     with suppress(NothingShared):
         random = _random_circuits(material.nodes, material.scores, settings)
         yield run(("ablation", "NCirc"), start(material, settings, random))
     blind = begun.initial.objective.of(random_partition(len(graph), parts, rng))
     yield run(("ablation", "NInit"), replace(begun, initial=blind))
-    yield ("ablation", "NNeuro"), begun, begun.initial.modules()
+    yield ("ablation", "NNeuro"), begun, within_limits(begun.initial.modules(), begun)
 
     for key, values in (("top_k", _top_ks(settings)), ("features", SWEPT_FEATURES)):
         for value in values:

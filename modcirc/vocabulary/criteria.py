@@ -36,6 +36,7 @@ class Jury:
         by_chance = [rng.permutation(pool)[: len(module)] for module in modules for _ in range(_RANDOM_DRAWS)]
         return {
             "modules": len(modules),
+            "nodes": int(members.any(0).sum()),
             "size": float(np.mean([len(module) for module in modules])),
             "most_per_task": float(used(inside(modules, subgraphs)).sum(0).max()),
             "reusability": float(reusability(modules, subgraphs).mean()),

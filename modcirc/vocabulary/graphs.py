@@ -67,9 +67,15 @@ class Graph:
         return reached
 
 
-def reusable_subgraphs(subgraphs: Sequence[Graph]) -> list[Graph]:
-    """What each pair of tasks shares, where that is more than single nodes."""
-    return [shared for a, b in combinations(subgraphs, 2) if len(shared := a & b)]
+def reusable_subgraphs(subgraphs: Sequence[Graph], shared_by: int = 2) -> list[Graph]:
+    """What each pair of tasks shares, where that is more than single nodes.
+
+    Among many tasks, any two share some nodes by accident. So a node must be in `shared_by` of them, or in a quarter.
+    """
+    numbers, counts = np.unique(np.concatenate([graph.numbers for graph in subgraphs]), return_counts=True)
+    common = numbers[counts >= min(shared_by, len(subgraphs) / 4)]
+    kept = [graph.among(np.flatnonzero(np.isin(graph.numbers, common))) for graph in subgraphs]
+    return [shared for a, b in combinations(kept, 2) if len(shared := a & b)]
 
 
 def union(graphs: Sequence[Graph]) -> Graph:

@@ -42,7 +42,7 @@ class Start:
 
 def start(material: Material, settings: Settings, subgraphs: list[Graph] | None = None) -> Start:
     subgraphs = subgraphs or material.subgraphs(settings)
-    if not (reusable := reusable_subgraphs(subgraphs)):
+    if not (reusable := reusable_subgraphs(subgraphs, settings.shared_by)):
         raise NothingShared(
             f"The subgraphs of {listed(scores.task.name for scores in material.scores)} have no edge in common, so "
             f"there is no module to find. Their scores are kept. Add related tasks, or raise --top-k."
@@ -60,13 +60,20 @@ def improve(partition: Partition, partitioner: Partitioner, rng: np.random.Gener
 
 
 def within_limits(modules: Sequence[Numbers], begun: Start) -> list[Numbers]:
-    """Globality: at most N modules, of which no training task uses more than M. The most reusable come first."""
-    distinct = list({module.tobytes(): module for module in modules if len(module) > 1}.values())
+    """Globality: at most N modules, of which no training task uses more than M. The most reusable come first.
+
+    A baseline's modules may share nodes, and would then be N variants of the most common few. Those are skipped.
+    """
+    settings = begun.settings
+    smallest = max(2, min(settings.min_size, max(map(len, modules), default=0)))
+    distinct = list({module.tobytes(): module for module in modules if len(module) >= smallest}.values())
     shares = inside(distinct, [graph.numbers for graph in begun.subgraphs])
-    kept, load = list[Numbers](), np.zeros(len(begun.subgraphs))
+    kept, taken, load = list[Numbers](), set[int](), np.zeros(len(begun.subgraphs))
     for index in np.lexsort((-shares.mean(1), -(shares == 1).mean(1))).tolist():
-        if len(kept) < begun.settings.max_modules and (load + used(shares[index])).max() <= begun.settings.max_per_task:
+        fits = len(kept) < settings.max_modules and (load + used(shares[index])).max() <= settings.max_per_task
+        if fits and taken.isdisjoint(distinct[index].tolist()):
             kept.append(distinct[index])
+            taken.update(distinct[index].tolist())
             load += used(shares[index])
     return kept
 

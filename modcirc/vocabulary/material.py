@@ -47,7 +47,9 @@ class Material:
         activations = np.vstack([standardised(profile.activations[:, columns]) for profile in self.profiles])
         sample = activations[rng.permutation(len(activations))[:OBJECTIVE_SAMPLES]]
         features, present = self.features(graph.numbers, settings), self._presence(graph.numbers, settings)
-        return Objective(graph, features, sample, present, settings.physical_weight, settings.reuse_weight)
+        return Objective(
+            graph, features, sample, present, settings.physical_weight, settings.reuse_weight, settings.min_size
+        )
 
     def features(self, numbers: Numbers, settings: Settings, recipe: Recipe | None = None) -> Features:
         """The paper projects a node's activations. The default projects how much it matters in each task."""

@@ -39,14 +39,29 @@ class Features:
         np.fill_diagonal(semantic, 0)
         return np.stack([semantic, np.abs(self.grid[:, :1] - self.grid[:, 0])])
 
+    @cached_property
+    def _totals(self) -> Floats:
+        totals: Floats = self.distances.sum(2)
+        return totals
+
     def locality(self, members: Mask) -> Floats:
         """[2, modules], equation 3: distances within a module, over distances from it to all other nodes."""
-        weights = members.astype(np.float64)
-        spans = weights @ self.distances
-        within = (spans * weights).sum(2)
-        outwards = spans.sum(2) - within
+        slots, is_member = _slots(members)
+        pairs = is_member[:, :, None] & is_member[:, None]
+        within = (self.distances[:, slots[:, :, None], slots[:, None]] * pairs).sum((2, 3))
+        outwards = (self._totals[:, slots] * is_member).sum(2) - within
         locality: Floats = np.divide(within, outwards, out=np.zeros_like(within), where=outwards > 1e-9)
         return locality
+
+
+def _slots(members: Mask) -> tuple[Numbers, Mask]:
+    """Each module's places in a padded row, so that the work grows with its size and not with the graph's."""
+    modules, places = np.divmod(np.flatnonzero(members), members.shape[1])
+    sizes = np.bincount(modules, minlength=len(members))
+    is_member = np.arange(sizes.max(initial=0)) < sizes[:, None]
+    slots = np.zeros(is_member.shape, np.intp)
+    slots[is_member] = places
+    return slots, is_member
 
 
 @dataclass(frozen=True)
@@ -59,15 +74,14 @@ class Objective:
     """[tasks, nodes]: from 0 to 1, how surely a node is in a task's subgraph."""
     physical_weight: float
     reuse_weight: float
-
-    @cached_property
-    def _log_presence(self) -> Floats:
-        return np.log(np.maximum(self.presence, 1e-9)).T
+    min_size: int = 2
 
     def costs(self, members: Mask) -> Floats:
         """[modules]: all but composability, which belongs to no single module."""
         semantic, physical = self.features.locality(members)
-        unused = members.sum(1) / len(self.graph) * (1 - np.exp(members @ self._log_presence).mean(1))
+        slots, is_member = _slots(members)
+        reused = np.where(is_member, self.presence[:, slots], 1).prod(2).mean(0)
+        unused = is_member.sum(1) / len(self.graph) * (1 - reused)
         costs: Floats = semantic + self.physical_weight * physical + self.reuse_weight * unused
         return costs
 
@@ -114,10 +128,15 @@ class Partition:
         return self.with_parts(parts, members)
 
     def can_leave(self, node: int) -> bool:
-        """Not if it is an articulation node of its part, or if only one node would stay."""
-        graph, part = self.objective.graph, self.members[self.labels[node]]
-        rest = part & (np.arange(len(part)) != node)
-        return bool(rest.sum() > 1) and len(graph.pieces(rest)) <= len(graph.pieces(part))
+        """Not if it is an articulation node of its part, or if too few nodes would stay."""
+        rest = self.members[part := int(self.labels[node])] & (np.arange(len(self.labels)) != node)
+        return bool(rest.sum() >= self.objective.min_size) and self.holds_together([part], rest[None])
+
+    def holds_together(self, parts: list[int], members: Mask) -> bool:
+        """Whether, with these members, no part falls into more pieces than it has. A random start has several."""
+        pieces = self.objective.graph.pieces
+        changes = zip(members, self.members[parts], strict=True)
+        return all((count := len(pieces(new))) == 1 or count <= len(pieces(old)) for new, old in changes)
 
     def modules(self) -> list[Numbers]:
         """Node numbers. A part that is not connected gives several modules, and a single node gives none."""

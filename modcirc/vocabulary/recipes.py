@@ -15,21 +15,25 @@ from modcirc.tasks.task import Metric, Pair, Task
 
 PRESETS: dict[Recipe, dict[str, str | float]] = {
     Recipe.DEFAULT: {
-        "top_k": 60,
-        "edges_per_node": 8,
+        "top_k": 90,
+        "edges_per_node": 16,
+        "shared_by": 6,
         "features": 64,
         "module_size": 4,
-        "physical_weight": 0.25,
-        "reuse_weight": 4,
-        "max_modules": 20,
-        "max_per_task": 15,
+        "min_size": 3,
+        "physical_weight": 0,
+        "reuse_weight": 64,
+        "max_modules": 11,
+        "max_per_task": 8,
         "partitioner": "search",
     },
     Recipe.PAPER: {
         "top_k": 10,
         "edges_per_node": 0,
+        "shared_by": 2,
         "features": 64,
         "module_size": 4,
+        "min_size": 2,
         "physical_weight": 1,
         "reuse_weight": 0,
         "max_modules": 64,
@@ -55,6 +59,7 @@ def settings_for(recipe: str, **given: str | int | None) -> Settings:
     """The recipe's, but for those that are given."""
     chosen = Recipe.parse(recipe, "recipe")
     stated = PRESETS[chosen] | {key: value for key, value in given.items() if value is not None}
+    stated["min_size"] = max(2, min(int(stated["min_size"]), int(stated["module_size"])))
     try:
         partitioner = Partitioner.parse(str(stated["partitioner"]), "partitioner")
         return Settings.model_validate(stated | {"recipe": chosen, "partitioner": partitioner})

@@ -1,10 +1,12 @@
 """Plain local search: move a node to a neighbouring part, or swap it with one there, while the objective falls."""
 
+from itertools import islice
+
 import numpy as np
 
 from modcirc.vocabulary.objective import Partition
 
-_TRIED = 3
+_TRIED = 2
 """Of a node's steps, this many that look best without composability get the whole objective."""
 
 
@@ -19,23 +21,15 @@ def local_search(partition: Partition, rng: np.random.Generator) -> Partition:
 
 def _step(partition: Partition, node: int) -> Partition:
     objective, labels, own = partition.objective, partition.labels, int(partition.labels[node])
-    graph, near = objective.graph, np.setdiff1d(labels[objective.graph.neighbours[node]], [own])
-    partners = np.flatnonzero(np.isin(labels, near))
-    targets = np.concatenate([labels[partners], near[: len(near) * partition.can_leave(node)]])
-    left, joined = partition.members[np.full(len(targets), own)], partition.members[targets]
-    left[:, node], joined[:, node] = False, True
-    left[np.arange(len(partners)), partners], joined[np.arange(len(partners)), partners] = True, False
+    graph, stays = objective.graph, partition.members[own] & (np.arange(len(labels)) != node)
+    is_near = partition.members[:, graph.neighbours[node]].any(1) & (np.arange(len(partition.members)) != own)
+    partners = np.flatnonzero(is_near[labels] & graph.neighbours[stays].any(0))
+    targets = np.concatenate([labels[partners], np.flatnonzero(is_near & partition.can_leave(node))])
+    left, joined, swaps = np.tile(stays, (len(targets), 1)), partition.members[targets], np.arange(len(partners))
+    joined[:, node], left[swaps, partners], joined[swaps, partners] = True, True, False
     changes = objective.costs(left) + objective.costs(joined) - partition.costs[own] - partition.costs[targets]
-    tried = 0
-    for step in np.argsort(changes, kind="stable").tolist():
-        parts, members = [own, int(targets[step])], np.stack([left[step], joined[step]])
-        if any(
-            len(graph.pieces(new)) > len(graph.pieces(old))
-            for new, old in zip(members, partition.members[parts], strict=True)
-        ):
-            continue
+    steps = (([own, int(targets[n])], np.stack([left[n], joined[n]])) for n in np.argsort(changes, kind="stable"))
+    for parts, members in islice((step for step in steps if partition.holds_together(*step)), _TRIED):
         if (changed := partition.with_parts(parts, members)).value < partition.value - 1e-7:
             return changed
-        if (tried := tried + 1) == _TRIED:
-            break
     return partition
