@@ -1,7 +1,7 @@
 """New claims: from keys to the text of a file, and from that into the workspace."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from modcirc.claims.claim_reader import read_claim
 from modcirc.claims.components import names
 from modcirc.claims.models import Model
 from modcirc.claims.registry import Registry, unknown_references
+from modcirc.conventions import MAX_PASTED_CHARACTERS
 from modcirc.errors import InputError, Problem, raise_if_any, short_path
 from modcirc.files.disk import write_file
 from modcirc.files.forms import FORMAT
@@ -19,13 +20,25 @@ from modcirc.workspace import CLAIMS, MODELS, Workspace, check_id
 _ROLE_LABEL = re.compile(
     r"""("[^"\n]{1,80}"|'[^'\n]{1,80}'|(?:^|(?<=[,;]))[ \t]*[^\W\d][^:=,;\n]{0,80})[ \t]*[:=]""", re.MULTILINE
 )
-_TIDYINGS = [
-    (r"#.*|^[ \t]*[-*•][ \t]+", ""),  # Comments and bullets.
-    (r"\A\s*\w+\s*=\s*(?=[\[{(])", ""),  # The name of a Python variable.
-    (r"\[(\s*\d+\s*,\s*\w+\s*)\]", r"(\1)"),  # A pair as JSON writes it.
-    (r"\(([^()]*\d[.hH]\d[^()]*)\)", r" \1 "),  # A list in round brackets, as papers write it.
-    (r"^([^():\n]*\d)[ \t]*\(([^\W\d][^()\n]*)\)[ \t,]*$", r"\2: \1"),  # A role after its heads.
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\xa0\u2009\u202f\r", "\"\"''   \n", "\u200b\ufeff$")
+_HEADS_OF_LAYER = re.compile(
+    r"""(?<![\w."'])(["']?)(?:l|layer[ _]?)?(\d++)\1\s*+:\s*+(?:\[([\d\s,]*+)\]|\(([\d\s,]*+)\))""", re.IGNORECASE
+)
+_TIDYINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"\A\s*+\w++\s*+(?::[\w\[\], .|]++)?=\s*+(?=[\[{(]|\w*[dD]ict\()", ""),  # The name of a Python variable.
+    (r"(?s)\A\s*+\w*[dD]ict\((.*)\)\s*+\Z", r"\1"),
+    (r"\[(\s*+\d++\s*+,\s*+\w++\s*+),?\s*+\]", r"(\1)"),  # A pair as JSON writes it.
+    (r"\((?=[^()]*?\d[.hH]\d)([^()]*+)\)", r" \1 "),  # A list in round brackets, as papers write it.
+    (r"\((?=\s*+\()((?:[\s,]|\([^()]*+\))*+)\)", r" \1 "),  # A tuple of pairs.
+    (r"^([^():\n]*\d)[ \t]*+\(([^\W\d][^()\n]*+)\)[ \t,]*+$", r"\2: \1"),  # A role after its heads.
+    (  # MLPs 8, 9 and 11.
+        r"(?i)\bMLPs((?:(?:[ ,]|and\b)++\d++(?:[-–]\d++)?(?![\w:]|\.\d))++)",
+        lambda found: re.sub(r"\d+([-–]\d+)?", r"MLP\g<0>", found[1]),
+    ),
 ]
+_ROLE_BEFORE_BRACKETS = re.compile(  # Name movers (9.6, 9.9), as a paper's sentence has it.
+    r"(?:^|(?<=[,;)]))[ ]?(?:and )?([^\W\d](?:[^\W\d]|[ -]){0,80}?) \((?=[^()\n]*?\d[.hH]\d)", re.MULTILINE
+)
 
 
 def draft_claim(registry: Registry, keys: Mapping[str, Any]) -> bytes:
@@ -41,6 +54,8 @@ def draft_claim(registry: Registry, keys: Mapping[str, Any]) -> bytes:
     if "components" in stated:
         roles = {role or "other": names(members) for role, members in claim.roles.items()}
         stated["components"] = roles["other"] if list(claim.roles) == [NO_ROLE] else roles
+    if (edges := keys.get("edges")) and isinstance(edges, list) and all(isinstance(edge, str) for edge in edges):
+        stated["edges"] = edges  # As short as they were given.
     if not claim.model.is_local:
         stated["model"] = claim.model.id
     return dump_yaml({"format": FORMAT, **stated}).encode()
@@ -48,20 +63,23 @@ def draft_claim(registry: Registry, keys: Mapping[str, Any]) -> bytes:
 
 def pasted_components(text: str) -> dict[str, str] | str:
     """A claim's `components`, from heads pasted as a list, as `role: heads` lines, or as a Python dictionary."""
-    text = re.sub(r"(?<![\w.])(\d+)\s*:\s*\[([\d\s,]+)\]", _heads_of_layer, text)
+    if len(text) > MAX_PASTED_CHARACTERS:
+        raise InputError(f"A list of heads has a limit of {MAX_PASTED_CHARACTERS:,} characters. Keep only the heads.")
+    text = re.sub(r"#.*|^[ \t]*+[-*•][ \t]+", "", text.translate(_TYPOGRAPHY), flags=re.MULTILINE)  # And bullets.
+    text = _ROLE_BEFORE_BRACKETS.sub(r"\n\1: (", _HEADS_OF_LAYER.sub(_heads_of_layer, text))
     for pattern, replacement in _TIDYINGS:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
     before, *labelled = _ROLE_LABEL.split(text)
     roles: dict[str, str] = {}
     for role, members in [(NO_ROLE, before), *zip(labelled[::2], labelled[1::2], strict=True)]:
-        if members := re.sub(r"""[][{}"']""", " ", members).strip(" \t\r\n,"):
+        if members := re.sub(r"""[][{}"']""", " ", members).strip(" \t\r\n,;."):
             name = role.strip(" \t\"'")
             roles[name] = f"{roles.get(name, '')} {members}"
     return roles.get(NO_ROLE, "") if roles.keys() <= {NO_ROLE} else {role or "other": m for role, m in roles.items()}
 
 
 def _heads_of_layer(match: re.Match[str]) -> str:
-    return " ".join(f"{match[1]}.{head}" for head in re.findall(r"\d+", match[2]))
+    return " ".join(f"L{match[2]}H{head}" for head in re.findall(r"\d+", match[3] or match[4] or ""))
 
 
 def _refuse_floats(value: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from modcirc.claims.components import Component, head, mlp
+from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, head, mlp
 from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, suggest
 from modcirc.files.disk import read_text
@@ -79,6 +79,12 @@ class Model(StoredForm):
         sources = [1 + layer * (self.heads + has_mlp) for layer in range(self.layers + 1)]
         into_mlps = sum(n + (0 if self.parallel else self.heads) for n in sources[:-1]) * has_mlp
         return 3 * self.heads * sum(sources[:-1]) + into_mlps + sources[-1]
+
+    def feeds(self, source: Component | str, target: Component | str) -> bool:
+        """Whether the target reads what the source has written to the residual stream."""
+        if isinstance(source, str) or isinstance(target, str):
+            return source != LOGITS and target != EMBEDDINGS
+        return source.layer < target.layer if self.parallel else source[:2] < target[:2]
 
     def holds(self, components: Iterable[Component]) -> bool:
         return all(c.layer < self.layers and (self.mlps if c.is_mlp else c.head < self.heads) for c in components)

@@ -103,7 +103,7 @@ class Edges(Space):
         targets: list[tuple[Component | str, str]] = []
         for layer in range(self.model.layers):
             targets += [(head(layer, index), input) for input in "qkv" for index in range(self.model.heads)]
-            targets.append((mlp(layer), ""))
+            targets += [(mlp(layer), "")] * bool(self.model.mlps)
         return [*targets, (LOGITS, "")]
 
     @cached_property
@@ -115,9 +115,9 @@ class Edges(Space):
     @cached_property
     def grid(self) -> Mask:
         """[targets, sources]: which edges exist. They are numbered along its rows."""
-        nodes, per_layer = self._node_of_target, self.model.heads + 1
+        nodes, per_layer = self._node_of_target, self.model.heads + bool(self.model.mlps)
         first_of_layer = (nodes - 1) // per_layer * per_layer + 1
-        follows_its_heads = (nodes % per_layer == 0) & (not self.model.parallel)
+        follows_its_heads = (nodes % per_layer == 0) & (self.model.mlps > 0 and not self.model.parallel)
         return np.arange(len(self.sources)) < np.where(follows_its_heads, nodes, first_of_layer)[:, None]
 
     @cached_property
@@ -127,21 +127,27 @@ class Edges(Space):
 
     @cached_property
     def units(self) -> Sequence[Edge]:
-        return [Edge(self.sources[source], *self.targets[target]) for target, source in np.argwhere(self.grid).tolist()]
+        return self.members(np.ones(len(self), bool))
 
     def __len__(self) -> int:
         return self.model.edges
 
+    def mask(self, units: Iterable[Any]) -> Mask:
+        """By the grid, so that a large model's millions of edges are never listed."""
+        rows, columns = ({node: n for n, node in enumerate(side)} for side in (self.targets, self.sources))
+        cells = np.zeros_like(self.grid)
+        for edge in units:
+            cells[rows[edge[1:]], columns[edge.source]] = True
+        return cells[self.grid]
+
+    def members(self, mask: Mask) -> list[Any]:
+        cells = np.argwhere(self.grid)[mask].tolist()
+        return [Edge(self.sources[source], *self.targets[target]) for target, source in cells]
+
     def score_names(self) -> list[str]:
         """As EAP-IG and MIB spell them, such as `a5.h5->a8.h6<v>`."""
-
-        def name(node: Component | str) -> str:
-            if isinstance(node, str):
-                return "input" if node == EMBEDDINGS else node
-            return f"m{node.layer}" if node.is_mlp else f"a{node.layer}.h{node.head}"
-
-        starts = list(map(name, self.sources))
-        ends = [f"{name(node)}<{input}>" if input else name(node) for node, input in self.targets]
+        starts = list(map(eap_name, self.sources))
+        ends = [f"{eap_name(node)}<{input}>" if input else eap_name(node) for node, input in self.targets]
         return [f"{starts[source]}->{ends[target]}" for target, source in np.argwhere(self.grid).tolist()]
 
     def claimed(self, claim: Claim) -> Mask:
@@ -164,6 +170,12 @@ class Edges(Space):
 
     def shuffled(self, rng: np.random.Generator) -> NDArray[np.intp]:
         return rng.permutation(len(self))
+
+
+def eap_name(node: Component | str) -> str:
+    if isinstance(node, str):
+        return "input" if node == EMBEDDINGS else node
+    return f"m{node.layer}" if node.is_mlp else f"a{node.layer}.h{node.head}"
 
 
 @cache

@@ -6,7 +6,9 @@ from typing import Any
 import streamlit as st
 
 from modcirc import api
+from modcirc.api.importing import circuit_keys
 from modcirc.api.kinds import Kind
+from modcirc.conventions import MAX_CIRCUIT_BYTES, MAX_CIRCUIT_TEXT_BYTES, MAX_PASTED_CHARACTERS
 from modcirc.dashboard import widgets
 from modcirc.dashboard.view import View
 from modcirc.errors import InputError
@@ -21,7 +23,7 @@ _NEED_MORE_KEYS = (Kind.COVERAGE, Kind.RECONCILIATION, Kind.OVERLAP)
 def show(view: View) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
-        id, keys = _form(view)
+        id, keys, faults = _form(view)
     with right:
         if (saved := st.session_state.get("saved")) and saved[0] == (id, keys):
             joined = any(id.lower() in (claim.id, *claim.copies) for claim in view.members)
@@ -29,8 +31,10 @@ def show(view: View) -> None:
                 f"has joined {view.target}" if joined else f"is not a member of {view.target}: choose it in the sidebar"
             )
             widgets.show(Heading("Saved"), Paragraph(f"{saved[1]} is in the registry, and {where}."))
-        elif not keys["components"]:
-            widgets.show(Paragraph("Paste or pick some heads to see what they overlap and add."))
+        elif faults:
+            widgets.show(Heading("Not imported"), Bullets(faults))
+        elif not any(keys.get(key) for key in ("components", "edges", "neurons", "features")):
+            widgets.show(Paragraph("Paste or pick some heads, or choose a file, to see what they overlap and add."))
         else:
             try:
                 _preview(view, id, keys)
@@ -38,7 +42,7 @@ def show(view: View) -> None:
                 widgets.show(Heading("Not saved"), Bullets([problem.message for problem in error.problems]))
 
 
-def _form(view: View) -> tuple[str, dict[str, Any]]:
+def _form(view: View) -> tuple[str, dict[str, Any], list[str]]:
     audit, choices = view.audit.data, view.choices
     kept: dict[str, Any] = {"persist_state": "session"}  # A draft survives a look at another page.
     id = st.text_input("Id", placeholder="my-circuit", key="new-id", **kept)
@@ -49,9 +53,13 @@ def _form(view: View) -> tuple[str, dict[str, Any]]:
         )
         tasks = list(dict.fromkeys([*audit.behaviour, *choices.tasks]))
         task = st.selectbox("Task", tasks, accept_new_options=True, key=f"new-task-{view.target}", **kept)
+    imported, faults = _upload(view, model)
+    kept_heads: dict[str, Any] = kept | {"disabled": bool(imported or faults)}
     help = "A list, lines of `role: heads`, or a Python dictionary."
-    pasted = st.text_area("Paste heads", placeholder=_EXAMPLE, help=help, max_chars=100_000, key="new-pasted", **kept)
-    picked = st.multiselect("Or pick them", choices.models.get(model, []), key="new-picked", **kept)
+    pasted = st.text_area(
+        "Paste heads", placeholder=_EXAMPLE, help=help, max_chars=MAX_PASTED_CHARACTERS, key="new-pasted", **kept_heads
+    )
+    picked = st.multiselect("Or pick them", choices.models.get(model, []), key="new-picked", **kept_heads)
     kinds = [str(kind) for kind in Kind if kind not in _NEED_MORE_KEYS]
     evidence = st.multiselect("Evidence that supports it", kinds, key="new-evidence", **kept)
     with st.expander("Title and source (with a source, it counts as published)"):
@@ -67,9 +75,30 @@ def _form(view: View) -> tuple[str, dict[str, Any]]:
         "source": {k: v for k, v in source.items() if v.strip()},
         "evidence": evidence,
     }
-    return id.strip(), {key: value for key, value in keys.items() if value} | {
-        "components": f"{' '.join(picked)}\n{pasted}".strip()
-    }
+    members = imported or {"components": f"{' '.join(picked)}\n{pasted}".strip()}
+    return id.strip(), {key: value for key, value in keys.items() if value} | members, faults
+
+
+def _upload(view: View, model: str) -> tuple[dict[str, Any], list[str]]:
+    """The keys that a chosen file gives, or what is wrong with it."""
+    help = "From EAP-IG, MIB, ACDC, auto-circuit, CircuitKIT, circuit-tracer or Neuronpedia, or a table of heads."
+    limit = MAX_CIRCUIT_TEXT_BYTES if view.settings.read_only else MAX_CIRCUIT_BYTES  # Its visitors can be anyone.
+    file = st.file_uploader("Import a file", help=help, max_upload_size=limit // 2**20, key="new-file")
+    if file is None:
+        return {}, []
+    with st.container(horizontal=True):
+        top = st.number_input("For a ranking: the top", min_value=1, value=None, key=f"new-top-{file.file_id}")
+        threshold = st.number_input("Or a threshold", value=None, format="%g", key=f"new-threshold-{file.file_id}")
+    asked = (file.file_id, model, top, threshold)
+    if st.session_state.get("imported", [None])[0] != asked:  # Every keystroke elsewhere in the form comes past here.
+        found: tuple[dict[str, Any], list[str]]
+        try:
+            found = circuit_keys(file.name, file.getvalue(), model, top, threshold, view.settings.workspace), []
+        except InputError as error:
+            found = {}, [str(p).replace("--top N or --threshold X", "the top or a threshold") for p in error.problems]
+        st.session_state["imported"] = asked, found
+    keys, faults = st.session_state["imported"][1]
+    return keys, faults
 
 
 def _preview(view: View, id: str, keys: dict[str, Any]) -> None:
@@ -81,6 +110,8 @@ def _preview(view: View, id: str, keys: dict[str, Any]) -> None:
     preview = api.claim_preview("draft" if fault else id, **scope, **keys)
     if fault:
         st.warning(markdown.escape(fault))
+    if "notes" in keys:
+        widgets.show(Paragraph(keys["notes"]))
     widgets.document(preview.document(), "preview", preview, "overlap")
     with st.expander("The file"):
         st.code(preview.data.yaml, language="yaml")

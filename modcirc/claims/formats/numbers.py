@@ -1,0 +1,26 @@
+"""Heads that a spreadsheet or a JSON writer has turned into numbers, where 8.10 becomes 8.1."""
+
+import re
+from collections.abc import Sequence
+
+from modcirc.claims.models import Model
+from modcirc.errors import Problem, raise_if_any
+
+
+def check_numbers(numbers: Sequence[tuple[int, str]], model: Model) -> None:
+    """Takes each head that is written as a decimal, with its line."""
+    if padded := [(line, text) for line, text in numbers if re.fullmatch(r"\d+\.0\d+", text)]:
+        fault = "was padded to fixed decimals, so this column's heads cannot be told apart"
+        raise_if_any(Problem(f"{text} {fault}. Write them as L8H1 and L8H10.", line=line) for line, text in padded)
+    if any(re.fullmatch(r"\d+\.\d+0", text) for _, text in numbers):
+        return  # One 8.10 that kept its zero shows that they were saved as text.
+    raise_if_any(
+        Problem(
+            f"{text} is ambiguous: as a number, it is both L{layer}H{index} and L{layer}H{index}0. "
+            "Write the one that you mean, or give the columns layer and head.",
+            line=line,
+        )
+        for line, text in numbers
+        for layer, index in re.findall(r"^(\d+)\.([1-9]\d{0,3})$", text)
+        if int(index) * 10 < model.heads
+    )

@@ -1,0 +1,37 @@
+"""Heads as they are pasted from a paper or a notebook: a list, lines of `role: heads`, or a Python dictionary."""
+
+import re
+
+from modcirc.claims.claim import NO_ROLE
+from modcirc.claims.components import parse_components
+from modcirc.claims.drafts import pasted_components
+from modcirc.claims.formats.circuit_file import CircuitFile
+from modcirc.claims.formats.listing import Listing
+from modcirc.claims.formats.numbers import check_numbers
+from modcirc.errors import InputError
+from modcirc.files.table_file import TABLE_SUFFIXES
+
+
+def read(file: CircuitFile, listing: Listing) -> str | None:
+    if not file.content.strip():
+        raise InputError("is empty. List a circuit in it.")
+    if not (text := file.text):
+        return None
+    if re.search(r"^model:", text, re.MULTILINE) and re.search(r"^task:", text, re.MULTILINE):
+        raise InputError("is already a claim. Add it with `modcirc claim add FILE`.")
+    members = pasted_components(text)
+    # A program wrote these, where a person would have kept the zero of 8.10.
+    if file.json is not None or file.path.suffix.lower() in set(TABLE_SUFFIXES) - {".txt"}:
+        unquoted = re.sub(r'"[^"\n]*"', "", text) if file.json is not None else text
+        lines = enumerate(unquoted.split("\n"), 1)
+        check_numbers([(n, x) for n, line in lines for x in re.findall(r"(?<![\w.])\d+\.\d+", line)], listing.model)
+    for role, names in members.items() if isinstance(members, dict) else [(NO_ROLE, members)]:
+        try:
+            components = parse_components(names)
+        except InputError as error:
+            word = re.match(r"'(.*?)' is not", str(error))
+            with file.at(max(text.find(word[1]), 0) if word else 0):
+                raise InputError(f"{error} For other formats, see docs/importing.md.") from None
+        for component in components:
+            listing.add_component(component, role=role)
+    return "a list of heads"
