@@ -38,7 +38,7 @@ GRID = [
 
 registry = open_registry(Workspace.at())
 lab = lab_for(None, registry.models, {})
-tasks = new_training_tasks([], Recipe.DEFAULT, registry)[0]
+tasks = new_training_tasks([], Recipe.DEFAULT, registry, lab)[0]
 families = np.array([task_form(task.name, registry.workspace)[0].family for task in tasks])
 turns = np.argsort(np.argsort(families, kind="stable")) % 5
 given = {key: json.loads(value) for key, value in (argument.split("=") for argument in sys.argv[1:])}

@@ -16,7 +16,7 @@ from modcirc.api.registry import (
     init,
 )
 from modcirc.api.result import Result
-from modcirc.api.tasks import task_distractors
+from modcirc.api.tasks import task_check, task_distractors, task_list
 from modcirc.api.vocabularies import vocab_evaluate, vocab_interpret, vocab_learn, vocab_match, vocab_show
 from modcirc.errors import InputError
 
@@ -44,7 +44,9 @@ __all__ = [
     "overlap",
     "score",
     "statement",
+    "task_check",
     "task_distractors",
+    "task_list",
     "verify",
     "vocab_evaluate",
     "vocab_interpret",

@@ -20,6 +20,7 @@ from modcirc.api.targets import (
     save_cluster,
     tier_notes,
 )
+from modcirc.api.task_loader import claimed_task, given_corpus, given_task
 from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import task_name
 from modcirc.claims.evidence import Tier
@@ -35,7 +36,6 @@ from modcirc.conventions import DEFAULT_CORPUS, DEFAULT_MODEL
 from modcirc.errors import InputError, short_path
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
-from modcirc.tasks.catalog import load_corpus, load_task, stated_task
 from modcirc.tasks.task import Task
 from modcirc.workspace import Workspace
 
@@ -65,11 +65,12 @@ def audit(
     if save and (without or required is not Tier.CAUSAL):
         raise InputError("A cluster's file holds neither --without nor --tier. Save it without them.")
     file = new_cluster_file(found.cluster, save, registry) if save else None
-    result = audit_in(lab_for(found.cluster.model, registry.models, options), registry, found, corpus, method, required)
+    lab = lab_for(found.cluster.model, registry.models, options)
+    result = audit_in(lab, registry, found, corpus, method, required)
     if file:
         save_cluster(found.cluster, file)
     notes = [*found.notes, *replaced_tasks(registry.workspace, [*result.behaviour, corpus]), *tier_notes(required)]
-    return Result(result, notes)
+    return Result(result, [*notes, *lab.notes])
 
 
 def audit_in(
@@ -80,10 +81,10 @@ def audit_in(
     method: Names = (),
     tier: Tier = Tier.CAUSAL,
 ) -> auditing.Audit:
-    cluster, workspace = target.cluster, registry.workspace
-    tasks = {name: stated_task(name, workspace) for name in cluster.stated.behaviour}
+    cluster = target.cluster
+    tasks = {name: claimed_task(lab, name) for name in cluster.stated.behaviour}
     related = [registry.claim(id) for id in cluster.stated.related]
-    text = load_corpus(corpus, workspace)
+    text = given_corpus(lab, corpus)
     return auditing.audit(lab, cluster, target.members, related, tasks, text, methods(method, covering.METHODS), tier)
 
 
@@ -120,22 +121,22 @@ def coverage(
     registry = open_registry(workspace := workspace_of(options))
     given = on_one_model([registry.claim(name) for listed in claims for name in names(listed)])
     lab = lab_for(given[0].model, registry.models, options)
-    named: dict[str, Task | None] = {task_name(name): load_task(name, workspace) for name in names(task)}
-    tasks = named or {claim.task: stated_task(claim.task, workspace) for claim in given}
-    text = load_corpus(os.fspath(corpus or DEFAULT_CORPUS), workspace)
+    named: dict[str, Task | None] = {task_name(name): given_task(lab, name) for name in names(task)}
+    tasks = named or {claim.task: claimed_task(lab, claim.task) for claim in given}
+    text = given_corpus(lab, corpus or DEFAULT_CORPUS)
     result = covering.coverage(
         lab, given[0].model, [given_scope(given)], tasks, text, methods(method, covering.METHODS)
     )
-    return Result(result, [*replaced(registry), *replaced_tasks(workspace, [*tasks, text.name])])
+    return Result(result, [*replaced(registry), *replaced_tasks(workspace, [*tasks, text.name]), *lab.notes])
 
 
 def statement(claim: PathLike, *, method: str = Method.EAP_IG, **options: Unpack[Options]) -> Result[stating.Statement]:
     """Three sentences for a methods section: the claim's view, its overlaps, and its coverage."""
     registry = open_registry(workspace_of(options))
     found = registry.claim(os.fspath(claim))
-    lab, task = lab_for(found.model, registry.models, options), stated_task(found.task, registry.workspace)
+    task = claimed_task(lab := lab_for(found.model, registry.models, options), found.task)
     result = stating.statement(lab, found, registry.claims.values(), task, Method.parse(method, "method"))
-    return Result(result, [*replaced(registry, [found]), *replaced_tasks(registry.workspace, [found.task])])
+    return Result(result, [*replaced(registry, [found]), *replaced_tasks(registry.workspace, [found.task]), *lab.notes])
 
 
 def on_one_model(claims: Sequence[Claim]) -> list[Claim]:

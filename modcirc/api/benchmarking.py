@@ -5,6 +5,7 @@ from typing import Unpack
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import Names, Target, methods, model_target, names, replaced_tasks
+from modcirc.api.task_loader import given_corpus
 from modcirc.claims.evidence import Tier
 from modcirc.claims.registry import Registry
 from modcirc.composition import benchmark as benchmarking
@@ -12,7 +13,7 @@ from modcirc.conventions import SUITE_CORPORA
 from modcirc.errors import InputError
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
-from modcirc.tasks.catalog import load_corpus, named_files
+from modcirc.tasks.catalog import named_files
 from modcirc.tasks.suite import load_suite
 from modcirc.workspace import SHIPPED, Workspace
 
@@ -43,13 +44,13 @@ def benchmark_of(
     lab = model_lab(registry, target, options)
     found = model_target(registry, lab.subject, without, tier)
     result = benchmark_in(lab, found, corpus, method, tier)
-    return Result(result, [*found.notes, *replaced_in_suite(registry.workspace)])
+    return Result(result, [*found.notes, *replaced_in_suite(registry.workspace), *lab.notes])
 
 
 def benchmark_in(
     lab: Lab, target: Target, corpus: Names = (), method: Names = (), tier: Tier = Tier.CAUSAL
 ) -> benchmarking.Benchmark:
-    corpora = [load_corpus(name, lab.workspace) for name in dict.fromkeys(names(corpus)) or SUITE_CORPORA]
+    corpora = [given_corpus(lab, name) for name in dict.fromkeys(names(corpus)) or SUITE_CORPORA]
     suite, chosen = load_suite(lab.workspace), methods(method, [Method.EAP_IG])
     return benchmarking.benchmark(lab, target.cluster, target.members, suite, corpora, chosen, tier)
 

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from modcirc.api.options import Options, PathLike, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import replaced, replaced_tasks
+from modcirc.api.task_loader import claimed_task, given_task
 from modcirc.circuits.curve import faithfulness_curve
 from modcirc.circuits.discovery import claim_keys, search
 from modcirc.circuits.groups import compare_groups, group_names
@@ -57,10 +58,11 @@ def discover(
     lab = lab_for(None, registry.models, options)
     space = space_of(lab.subject.model, Level.parse(level, "level"))
     target = _target(size, faithfulness, len(space), space.level)
-    given = load_task(os.fspath(task), workspace, metric)
+    given = given_task(lab, task, metric)
     pairs, files = replace(split(given, lab.seed), name=task_name(given.name)), dict[Path, str]()
-    notes = []
-    if is_file_name(given.name) or not given.discovery or (metric and given != load_task(given.name, workspace)):
+    notes = list(lab.notes)
+    is_new = is_file_name(given.name) or not given.discovery or given.dropped
+    if is_new or (metric and given != load_task(given.name, workspace, None, lab.drop_bad_rows)):
         # A published claim's task that has no prompts must not get these by the accident of a file's name.
         reserved = {claim.task for claim in registry.claims.values() if claim.is_published}
         name, files = task_files(replace(pairs, name=given.name), workspace, reserved)
@@ -156,9 +158,10 @@ def verify(
         raise InputError(f"{found.id} is stated under the {found.view} view and names no circuit, so it cannot be run.")
     if found.model.unavailable:
         raise InputError(f"{found.model.name} cannot be run: {found.model.unavailable}")
-    lab, own = lab_for(found.model, registry.models, options), stated_task(found.task, workspace)
+    lab = lab_for(found.model, registry.models, options)
+    own = stated_task(found.task, workspace, lab.drop_bad_rows) if task else claimed_task(lab, found.task)
     stated = workspace.root / found.task if is_file_name(found.task) else found.task
-    given = load_task(os.fspath(task or stated), workspace, metric) if task or metric else own
+    given = given_task(lab, task or stated, metric) if task or metric else own
     if given is None:
         raise InputError(
             f"modcirc has no prompts for {found.task}. Write them in data/tasks/, or give a file as --task."
@@ -190,7 +193,7 @@ def verify(
         findings=findings,
         measurements=list(lab.provenance.values()),
     )
-    notes = [*notes, *_not_evidence(lab), *more_notes]
+    notes = [*lab.notes, *notes, *_not_evidence(lab), *more_notes]
     return Result(result, [*notes, *replaced(registry, [found]), *replaced_tasks(workspace, [pairs.name])])
 
 

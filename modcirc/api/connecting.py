@@ -8,6 +8,7 @@ from modcirc.api.benchmarking import model_lab, replaced_in_suite
 from modcirc.api.options import Options, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import Names, Target, model_target, names, replaced, replaced_tasks
+from modcirc.api.task_loader import claimed_task, given_task
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import task_name
 from modcirc.claims.components import parse_components
@@ -21,9 +22,7 @@ from modcirc.composition.suite import suite_scopes
 from modcirc.conventions import GRAPH_EDGES
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
-from modcirc.tasks.catalog import load_task, stated_task
 from modcirc.tasks.suite import Families, load_suite
-from modcirc.workspace import Workspace
 
 
 def component(
@@ -38,8 +37,8 @@ def component(
     lab = model_lab(registry, None, options)
     target = model_target(registry, lab.subject, without, required)
     target.cluster.model.check(found[0])
-    result = entry(lab, target.cluster.model, found[0], target.members, _tasks(task, workspace), required)
-    return Result(result, [*target.notes, *replaced_in_suite(workspace)])
+    result = entry(lab, target.cluster.model, found[0], target.members, _tasks(task, lab), required)
+    return Result(result, [*target.notes, *replaced_in_suite(workspace), *lab.notes])
 
 
 def interference(
@@ -59,7 +58,7 @@ def interference(
     else:
         given = _representatives(model_target(registry, (lab := model_lab(registry, None, options)).subject))
     notes = [*replaced(registry), *replaced_tasks(workspace, dict.fromkeys(claim.task for claim in given))]
-    return Result(_between(lab, given, chosen), notes)
+    return Result(_between(lab, given, chosen), [*notes, *lab.notes])
 
 
 def connectome(
@@ -70,18 +69,18 @@ def connectome(
         raise InputError("The number of edges must be at least 1. Correct --top.")
     registry = open_registry(workspace := workspace_of(options))
     target = model_target(registry, (lab := model_lab(registry, None, options)).subject)
-    return Result(connectome_in(lab, target, task, top), [*target.notes, *replaced_in_suite(workspace)])
+    return Result(connectome_in(lab, target, task, top), [*target.notes, *replaced_in_suite(workspace), *lab.notes])
 
 
 def connectome_in(lab: Lab, target: Target, task: Names = (), top: int = GRAPH_EDGES) -> connecting.Connectome:
-    suite = _tasks(task, lab.workspace)
+    suite = _tasks(task, lab)
     between = _between(lab, _representatives(target), Units.HEADS)
     return connecting.connectome(lab, target.cluster.model, target.members, suite, between, top)
 
 
-def _tasks(given: Names, workspace: Workspace) -> Families:
+def _tasks(given: Names, lab: Lab) -> Families:
     chosen = list(dict.fromkeys(map(task_name, names(given))))
-    return {"given": [load_task(name, workspace) for name in chosen]} if chosen else load_suite(workspace)
+    return {"given": [given_task(lab, name) for name in chosen]} if chosen else load_suite(lab.workspace)
 
 
 def _representatives(target: Target) -> list[Claim]:
@@ -89,5 +88,5 @@ def _representatives(target: Target) -> list[Claim]:
 
 
 def _between(lab: Lab, claims: Sequence[Claim], units: Units) -> interfering.Interference:
-    tasks = {name: stated_task(name, lab.workspace) for name in dict.fromkeys(claim.task for claim in claims)}
+    tasks = {name: claimed_task(lab, name) for name in dict.fromkeys(claim.task for claim in claims)}
     return interfering.interference(lab, claims, tasks, units)

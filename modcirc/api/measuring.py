@@ -1,6 +1,5 @@
 """`score`, and the upkeep of stored measurements."""
 
-import os
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -8,6 +7,7 @@ from modcirc.api.auditing import audit_in
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import find_target, replaced_tasks
+from modcirc.api.task_loader import given_task
 from modcirc.claims.claim_form import Level
 from modcirc.claims.registry import load_models
 from modcirc.composition.scores import Scores, scores
@@ -17,7 +17,7 @@ from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.store import Store
 from modcirc.measurements.subject import Dtype, Subject
-from modcirc.tasks.catalog import load_task, stated_task
+from modcirc.tasks.catalog import stated_task
 from modcirc.tasks.task import Metric
 from modcirc.workspace import MEASUREMENTS, Workspace
 
@@ -32,11 +32,10 @@ def score(
 ) -> Result[Scores]:
     """The effect of every component, edge or neuron on a task. `method` is eap-ig, patching, gate-ig or eap."""
     workspace, chosen = workspace_of(options), Method.parse(method, "method")
-    pairs = load_task(os.fspath(task), workspace, metric)
-    lab = lab_for(None, load_models(workspace), options)
+    pairs = given_task(lab := lab_for(None, load_models(workspace), options), task, metric)
     if (found := effects(lab, pairs, chosen, Level.parse(level, "level"))) is None:
         raise InputError(f"The {chosen} effects on {pairs.name} are not stored. Leave out --stored-only.")
-    return Result(scores(lab, found), replaced_tasks(workspace, [pairs.name]))
+    return Result(scores(lab, found), [*replaced_tasks(workspace, [pairs.name]), *lab.notes])
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Options(TypedDict, total=False):
     """Compute every measurement again."""
     stored_only: bool
     """Leave out what would need the model."""
+    drop_bad_rows: bool
+    """Leave out the rows of a task or a corpus that cannot be used, and count them in the notes."""
     progress: Progress | None
 
 
@@ -80,7 +82,8 @@ def lab_for(claimed: Model | None, models: Models, options: Options) -> Lab:
         )
     fresh, stored_only = options.get("fresh", False), options.get("stored_only", False)
     progress = options.get("progress") or StandardError()
-    return Lab(subject, workspace_of(options), seed, batch_size, fresh, stored_only, progress)
+    drop_bad_rows = options.get("drop_bad_rows", False)
+    return Lab(subject, workspace_of(options), seed, batch_size, fresh, stored_only, progress, drop_bad_rows)
 
 
 def _named(model: Model) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from modcirc.api.options import Options, PathLike, lab_for, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import Names, names, replaced
+from modcirc.api.task_loader import given_task
 from modcirc.api.vocabulary_tasks import content_of, new_training_tasks, stored_training_tasks, unseen_tasks
 from modcirc.chat import Chat
 from modcirc.claims.drafts import model_keys, save_model
@@ -25,7 +26,6 @@ from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import node_scores
 from modcirc.measurements.progress import step
 from modcirc.measurements.store import digest
-from modcirc.tasks.catalog import load_task
 from modcirc.tasks.splitting import save_task
 from modcirc.tasks.task import Task
 from modcirc.vocabulary.matching import Match, match
@@ -61,7 +61,8 @@ def vocab_learn(
     if (old := registry.vocabularies.get(id.lower())) and not force:
         fault = f"There is already a vocabulary {id}, in {short_path(old.path)}."
         raise InputError(f"{fault} Choose another id, or use --force.")
-    given, files = new_training_tasks([name for listed in tasks for name in names(listed)], settings.recipe, registry)
+    chosen = [name for listed in tasks for name in names(listed)]
+    given, files = new_training_tasks(chosen, settings.recipe, registry, lab)
 
     scores = assembly.training_scores(lab, given, settings.recipe)
     begun = start(material := gather(lab, scores, settings), settings)
@@ -87,7 +88,7 @@ def vocab_learn(
     save_model(model, workspace)
     write_json(path := old.path if old and old.path.parent == path.parent else path, content, replace=force)
     notes = ["The prompts of the tasks that were given as files are kept in data/tasks/."] * bool(files)
-    return Result(overview(StoredVocabulary(id.lower(), path, model, content)), notes)
+    return Result(overview(StoredVocabulary(id.lower(), path, model, content)), [*notes, *lab.notes])
 
 
 def vocab_interpret(
@@ -110,7 +111,7 @@ def vocab_interpret(
         raise InputError("Without --server no call is made, so there is none to count. Leave out --dry-run.")
     if not (chat or force) and any(module.interpretation.source != COMPUTED for module in old):
         raise InputError(f"{stored.id} has written interpretations. To replace them by summaries, use --force.")
-    nodes, tasks = Nodes(stored.model), stored_training_tasks(stored, registry.workspace)
+    nodes, tasks = Nodes(stored.model), stored_training_tasks(stored, lab)
     heat, modules = heatmaps(lab, tasks, nodes.numbers(map(parse_node, stored.content.reusable))), _modules(stored)
     if chat and dry_run:
         return Result(Calls(stored.id, chat.url, chat.model, calls_needed(modules, heat.fit, chat)))
@@ -122,7 +123,7 @@ def vocab_interpret(
         else module.model_copy(update={"interpretation": this})
         for module, this in zip(old, said, strict=True)
     ]
-    return Result(overview(_updated(stored, registry.workspace, modules=tuple(new))))
+    return Result(overview(_updated(stored, registry.workspace, modules=tuple(new))), lab.notes)
 
 
 def vocab_evaluate(
@@ -137,12 +138,12 @@ def vocab_evaluate(
     registry, stored, lab = _opened(id, options)
     if seeds < 1:
         raise InputError("An evaluation needs at least one seed. Correct --seeds.")
-    settings, training = stored.content.settings, stored_training_tasks(stored, registry.workspace)
+    settings, training = stored.content.settings, stored_training_tasks(stored, lab)
     given = [name for listed in tasks for name in names(listed)]
-    unseen = unseen_tasks(given, training, registry.workspace)
+    unseen = unseen_tasks(given, training, lab)
     kept = stored.content.evaluation
     if kept and not lab.fresh and (kept.content, kept.seeds, kept.seed) == (_content(unseen), seeds, lab.seed):
-        return Result(EvaluationOverview(**vars(overview(stored))))
+        return Result(EvaluationOverview(**vars(overview(stored))), lab.notes)
     scores, left_out = assembly.unseen_scores(lab, unseen, settings.recipe)
 
     material = comparison.gather_for_all(lab, assembly.training_scores(lab, training, settings.recipe), settings, seeds)
@@ -160,7 +161,8 @@ def vocab_evaluate(
         race=tuple(race),
         unity=tuple(unity(lab, _modules(stored), scores, settings.recipe)),
     )
-    return Result(EvaluationOverview(**vars(overview(_updated(stored, registry.workspace, evaluation=evaluation)))))
+    stored = _updated(stored, registry.workspace, evaluation=evaluation)
+    return Result(EvaluationOverview(**vars(overview(stored))), lab.notes)
 
 
 def vocab_match(
@@ -174,11 +176,11 @@ def vocab_match(
         raise InputError(f"{fault} A head's index means nothing in another model: give a claim about that one.")
     if claim and not claim.heads:
         raise InputError(f"{claim.id} names no heads, so there are none to recover. Give a claim that does.")
-    given = load_task(os.fspath(task), registry.workspace)
+    given = given_task(lab, task)
     scores = node_scores(lab, prepared(given, given.pairs, stored.content.settings.recipe))
     return Result(
         match(lab, stored, scores, content_of(given) in {row.content for row in stored.content.tasks}, claim),
-        replaced(registry),
+        [*replaced(registry), *lab.notes],
     )
 
 

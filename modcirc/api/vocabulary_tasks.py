@@ -4,31 +4,34 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from modcirc.api.task_loader import given_task
 from modcirc.claims.claim_form import task_name
 from modcirc.claims.modules import StoredVocabulary
 from modcirc.claims.registry import Registry
 from modcirc.claims.vocabulary import Recipe
 from modcirc.errors import InputError
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.store import digest
-from modcirc.tasks.catalog import load_task, named_files, task_form
+from modcirc.tasks.catalog import named_files, task_form
 from modcirc.tasks.splitting import as_saved, split, task_files
 from modcirc.tasks.task import Task
 from modcirc.vocabulary.recipes import TRAINING_TASKS
 from modcirc.words import listed
-from modcirc.workspace import Workspace
 
 
 def content_of(task: Task) -> str:
     return digest([task.content, replace(task, pairs=task.discovery).content])
 
 
-def new_training_tasks(given: Sequence[str], recipe: Recipe, registry: Registry) -> tuple[list[Task], dict[Path, str]]:
+def new_training_tasks(
+    given: Sequence[str], recipe: Recipe, registry: Registry, lab: Lab
+) -> tuple[list[Task], dict[Path, str]]:
     """With the files that keep those that have no name yet. A file is split alike whatever the seed."""
     workspace, tasks, files = registry.workspace, dict[str, Task](), dict[Path, str]()
     reserved = {claim.task for claim in registry.claims.values() if claim.is_published}
     for name in given or TRAINING_TASKS[recipe]:
-        task = load_task(name, workspace)
-        if task_name(name) in named_files(workspace) and task.discovery:
+        task = given_task(lab, name)
+        if task_name(name) in named_files(workspace) and task.discovery and not task.dropped:
             task = replace(task, name=task_name(name))
         else:
             task = split(task, seed=0)
@@ -49,18 +52,18 @@ def _searched(task: Task) -> set[str]:
     return {pair.clean for pair in task.discovery}
 
 
-def stored_training_tasks(stored: StoredVocabulary, workspace: Workspace) -> list[Task]:
-    tasks = [load_task(row.name, workspace) for row in stored.content.tasks]
+def stored_training_tasks(stored: StoredVocabulary, lab: Lab) -> list[Task]:
+    tasks = [given_task(lab, row.name) for row in stored.content.tasks]
     if changed := [t.name for t, row in zip(tasks, stored.content.tasks, strict=True) if content_of(t) != row.content]:
         raise InputError(f"{listed(changed)} changed since {stored.id} was learned. Restore that, or learn it again.")
     return tasks
 
 
-def unseen_tasks(given: Sequence[str], training: Sequence[Task], workspace: Workspace) -> list[Task]:
+def unseen_tasks(given: Sequence[str], training: Sequence[Task], lab: Lab) -> list[Task]:
     """By default, the benchmark's tasks that were not trained on."""
-    suite = [name for name in named_files(workspace) if not given and task_form(name, workspace)[0].family]
+    suite = [name for name in named_files(lab.workspace) if not given and task_form(name, lab.workspace)[0].family]
     seen = {pair.clean for task in training for pair in (*task.pairs, *task.discovery)}
-    tasks = [load_task(name, workspace) for name in dict.fromkeys(given or suite)]
+    tasks = [given_task(lab, name) for name in dict.fromkeys(given or suite)]
     unseen = [task for task in tasks if not any(pair.clean in seen for pair in task.pairs)]
     if given and (trained := [task.name for task in tasks if task not in unseen]):
         raise InputError(f"The vocabulary was learned from prompts of {listed(trained)}. Rate it on other tasks.")

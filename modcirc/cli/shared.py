@@ -64,6 +64,9 @@ DeviceOption = Annotated[
     ),
 ]
 FreshOption = Annotated[bool, Option("--fresh", help="Compute every measurement again.", rich_help_panel=_MODEL_PANEL)]
+DropOption = Annotated[
+    bool, Option("--drop-bad-rows", help="Leave out the rows of a task that cannot be used, and count them.")
+]
 BatchSizeOption = Annotated[
     int | None, Option(min=1, help="Pairs at once. It changes no result.", rich_help_panel=_MODEL_PANEL)
 ]
@@ -89,6 +92,7 @@ def _model_options(
     stored_only: Annotated[
         bool, Option("--stored-only", help="Leave out what would need the model.", rich_help_panel=_MODEL_PANEL)
     ] = False,
+    drop_bad_rows: DropOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Only its signature is used."""

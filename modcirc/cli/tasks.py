@@ -1,15 +1,37 @@
-"""`task distractors`."""
+"""`task list`, `task check` and `task distractors`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 import modcirc
-from modcirc.cli.shared import WorkspaceOption
-from modcirc.errors import short_path
+from modcirc.cli.shared import DropOption, FormatOption, MetricOption, OutputOption, WorkspaceOption, runs_a_model, show
+from modcirc.errors import InputError, short_path
+from modcirc.report.text import printable
 from modcirc.words import counted
 
-app = Typer(help="Prepare tasks.", no_args_is_help=True)
+app = Typer(help="List, check and prepare tasks.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_all(format: FormatOption = None, output: OutputOption = None, workspace: WorkspaceOption = None) -> None:
+    """List the named tasks and corpora. Nothing is downloaded."""
+    show(modcirc.task_list(workspace=workspace), format, output)
+
+
+@app.command()
+@runs_a_model
+def check(
+    task: Annotated[str, Argument(help="A task's name or file.")],
+    metric: MetricOption = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    **options: Any,
+) -> None:
+    """Show every bad row, how each row is tokenised, and whether the model can do the task."""
+    show(result := modcirc.task_check(task, metric=metric, **options), format, output)
+    if result.data.problems and not (options["drop_bad_rows"] and result.data.trial):
+        raise InputError(f"{task} has {counted(len(result.data.problems), 'bad row')}. The report lists them.")
 
 
 @app.command()
@@ -19,10 +41,15 @@ def distractors(
     server: Annotated[str, Option(metavar="URL", help="An OpenAI-compatible server. The questions are sent to it.")],
     llm: Annotated[str, Option(metavar="NAME", help="The model there.")],
     timeout: Annotated[float, Option(help="Seconds to wait for a reply.")] = 60,
+    drop_bad_rows: DropOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Have a language model write a task's wrong options, and save the result as a new task."""
-    done = modcirc.task_distractors(task, id=id, server=server, llm=llm, timeout=timeout, workspace=workspace)
+    done = modcirc.task_distractors(
+        task, id=id, server=server, llm=llm, timeout=timeout, drop_bad_rows=drop_bad_rows, workspace=workspace
+    )
+    for note in done.notes:
+        print(printable(note))
     print(f"Saved the task {done.task}. Its distractors are model-written: read them in {short_path(done.table)}.")
     if done.unusable:
         print(

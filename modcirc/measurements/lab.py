@@ -40,6 +40,9 @@ class Lab:
     fresh: bool = False
     stored_only: bool = False
     progress: Progress = field(default_factory=StandardError)
+    drop_bad_rows: bool = False
+    notes: list[str] = field(default_factory=list)
+    """About the rows of the tasks that were read for it."""
     provenance: dict[str, Provenance] = field(default_factory=dict)
     obtained: dict[str, Measurement] = field(default_factory=dict)
 

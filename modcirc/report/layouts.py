@@ -16,7 +16,8 @@ from modcirc.composition.participation import Matrix
 from modcirc.composition.preview import Preview
 from modcirc.composition.scores import Scores
 from modcirc.composition.statement import Statement
-from modcirc.report import claim_blocks, records, vocabulary_blocks, vocabulary_records
+from modcirc.measurements.screening import TaskCheck
+from modcirc.report import claim_blocks, records, task_blocks, vocabulary_blocks, vocabulary_records
 from modcirc.report.audit_blocks import audit_document
 from modcirc.report.benchmark_blocks import benchmark_document
 from modcirc.report.benchmark_records import BENCHMARK
@@ -28,6 +29,7 @@ from modcirc.report.document import Document, Paragraph
 from modcirc.report.evaluation_blocks import evaluation_document
 from modcirc.report.finding_blocks import verification_document
 from modcirc.report.score_blocks import scores_document
+from modcirc.tasks.listing import TaskList
 from modcirc.vocabulary.matching import Match
 from modcirc.vocabulary.overview import Calls, EvaluationOverview, ModuleOverview, Overview
 
@@ -57,6 +59,10 @@ LAYOUTS: dict[type, Layout] = {
     Comparison: Layout(claim_blocks.comparison_document, {"overlap": records.overlap, "claims": records.claims}),
     Scores: Layout(scores_document, {"effects": records.scores}, ("effects",)),
     Statement: Layout(lambda result: [Paragraph(result.statement)]),
+    TaskList: Layout(task_blocks.list_document, {"tasks": task_blocks.task_records}),
+    TaskCheck: Layout(
+        task_blocks.check_document, {"rows": task_blocks.row_records, "problems": task_blocks.problem_records}
+    ),
     ClaimList: Layout(claim_blocks.list_document, {"claims": records.claims}),
     ClaimDetail: Layout(
         claim_blocks.detail_document, {"components": records.members, "tests": records.readings}, ("circuit", "curve")
