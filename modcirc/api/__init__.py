@@ -4,6 +4,7 @@ from modcirc.api.auditing import audit, coverage, matrix, overlap, statement
 from modcirc.api.benchmarking import benchmark
 from modcirc.api.circuits import discover, verify
 from modcirc.api.connecting import component, connectome, interference
+from modcirc.api.importing import claim_export, claim_import
 from modcirc.api.measuring import describe_model, measure, score
 from modcirc.api.registry import (
     choices,
@@ -29,6 +30,8 @@ __all__ = [
     "claim_add",
     "claim_check",
     "claim_edit",
+    "claim_export",
+    "claim_import",
     "claim_list",
     "claim_preview",
     "claim_show",
