@@ -76,6 +76,7 @@ def vocab_learn(
         model=named["model"],
         revision=named.get("revision"),
         weights=lab.subject.identity,
+        dtype=lab.subject.dtype,
         settings=settings,
         tasks=tuple(
             TrainingTask(name=t.name, content=content_of(t), pairs=len(s.task.pairs), accuracy=s.skill.accuracy)
@@ -206,6 +207,8 @@ def _opened(id: str, options: Options) -> tuple[Registry, StoredVocabulary, Lab]
     lab = lab_for(stored.model, registry.models, options)
     if lab.subject.identity != stored.content.weights:
         raise InputError(f"{stored.model.name} has changed since {stored.id} was learned. Learn it again.")
+    if lab.subject.dtype != stored.content.dtype:
+        raise InputError(f"{stored.id} was learned in {stored.content.dtype}. Give that as --dtype, or learn it again.")
     return registry, stored, lab
 
 

@@ -122,6 +122,7 @@ class Vocabulary(StoredForm):
     model: str
     revision: str | None = None
     weights: str = Field(description="What identified the model when the vocabulary was learned.")
+    dtype: str = "float32"
     settings: Settings
     tasks: tuple[TrainingTask, ...]
     reusable: tuple[str, ...] = Field(description="The nodes that were partitioned.")

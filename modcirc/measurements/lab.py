@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from modcirc.errors import InputError
-from modcirc.measurements.progress import Progress, StandardError
+from modcirc.measurements.progress import Progress, StandardError, step
 from modcirc.measurements.store import Measurement, Store, digest
 from modcirc.measurements.subject import Dtype, Subject
 from modcirc.workspace import MEASUREMENTS, Workspace, cache_folder
@@ -52,12 +52,8 @@ class Lab:
 
     @cached_property
     def engine(self) -> "Engine":
-        label = f"Loading {self.subject.model.name}"
-        self.progress(label, 0)
-        try:
+        with step(self.progress, f"Loading {self.subject.model.name}"):
             return self.subject.engine
-        finally:
-            self.progress(label, 1)
 
     def key(self, kind: str, inputs: Any) -> str:
         """Never of the device, the batch size, or the ids of claims."""
@@ -87,24 +83,14 @@ class Lab:
     ) -> Literal["computed", "missing"]:
         if self.stored_only:
             return "missing"
-        engine, label, done = self.engine, f"Measuring {what}", 0.0
+        network = self.engine.network
         from modcirc.engine.budget import within_memory
 
-        def advance(share: float) -> None:
-            nonlocal done
-            done += share
-            self.progress(label, min(done, 0.999))
-
         def attempt() -> Measurement:
-            nonlocal done
-            done = 0.0
-            return compute(engine, advance)
+            with step(self.progress, f"Measuring {what}") as advance:
+                return compute(self.engine, advance)
 
-        self.progress(label, 0)
-        try:
-            self.obtained[key] = within_memory(engine.network, attempt)
-        finally:
-            self.progress(label, 1)
+        self.obtained[key] = within_memory(network, attempt)
         self.keep(key, self.obtained[key])
         return "computed"
 

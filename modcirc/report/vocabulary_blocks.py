@@ -23,7 +23,7 @@ def overview_document(found: Overview) -> Document:
         for m in found.modules
     ]
     notes = [
-        f"The {settings.recipe} recipe, on {listed((task.name for task in found.tasks), 40)}.",
+        f"The {settings.recipe} recipe, in {found.dtype}, on {listed((task.name for task in found.tasks), 40)}.",
         f"{found.reusable:,} nodes are reusable, and were partitioned by {settings.partitioner} with seed "
         f"{settings.seed}. At most {settings.max_modules} modules are kept, and {settings.max_per_task} for one task.",
         f"Each module is a discovered claim, {found.id}/1 and so on. The file is {found.file}.",
@@ -123,7 +123,7 @@ def match_document(found: Match) -> Document:
     notes += ["The vocabulary was learned from this task, so this is no test of it."] * found.is_training_task
     modules = [
         f"{_number(m.id)}: {len(m.in_subgraph)} of {len(m.nodes)} nodes ({' '.join(m.in_subgraph)}), "
-        f"{percent(m.share)}. {m.interpretation}"
+        f"{percent(m.share)}. {'' if m.roles else m.interpretation}".strip()
         for m in used
     ]
     covered = [
@@ -157,12 +157,10 @@ def match_document(found: Match) -> Document:
 
 def _recovery_blocks(found: Match, r: Recovery) -> Document:
     verdict = f"{r.recovered / r.chance:.1f} times chance" if r.p < SIGNIFICANT else "no better than chance"
-    rows = [
-        [
-            _number(module.id) + ("" if module.used else " (not used)"),
-            "; ".join(f"{' '.join(heads)}: {role}" for role, heads in module.roles.items()),
-            module.interpretation,
-        ]
+    lines = [
+        f"Module {_number(module.id)}{'' if module.used else ', not used'}. In the claim: "
+        f"{'; '.join(f'{listed(heads)}, {role}' for role, heads in module.roles.items())}. "
+        f"Interpretation: {module.interpretation}"
         for module in found.modules
         if module.roles
     ]
@@ -174,5 +172,5 @@ def _recovery_blocks(found: Match, r: Recovery) -> Document:
             f"{r.chance_by_layer:.1f} (p = {probability(r.p_by_layer)})."
             + (f" Missed: {listed(r.missed, 30)}." if r.missed else "")
         ),
-        *([Table(["module", "roles in the claim", "interpretation"], rows)] if rows else []),
+        *([Bullets(lines)] if lines else []),
     ]

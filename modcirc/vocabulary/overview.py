@@ -26,6 +26,7 @@ class ModuleRow:
 class Overview:
     id: str
     model: str
+    dtype: str
     layers: int
     file: str
     settings: Settings
@@ -58,6 +59,7 @@ def overview(stored: StoredVocabulary) -> Overview:
     return Overview(
         id=stored.id,
         model=stored.model.id,
+        dtype=content.dtype,
         layers=stored.model.layers,
         file=short_path(stored.path),
         settings=content.settings,
