@@ -1,4 +1,4 @@
-"""`claim list`, `show`, `add`, `edit` and `check`."""
+"""`claim list`, `show`, `add`, `import`, `export`, `edit` and `check`."""
 
 import json
 import shlex
@@ -18,10 +18,11 @@ from modcirc.cli.shared import (
     emit,
     show,
 )
+from modcirc.conventions import MAX_CIRCUIT_BYTES
 from modcirc.errors import InputError, short_path
 from modcirc.files.yaml_file import YAML_SUFFIXES
 
-app = Typer(help="List, show, add and check the claims in the registry.", no_args_is_help=True)
+app = Typer(help="List, show, add, import, export and check the claims in the registry.", no_args_is_help=True)
 
 
 @app.command("list")
@@ -81,14 +82,56 @@ def add(
         return
     result = modcirc.claim_add(id or (None if file else name), file=file, force=force, workspace=workspace, **given)
     show(result, format, output)
-    shadowed = result.data.id in modcirc.choices(workspace=workspace).clusters
-    command = [
-        "modcirc",
-        "audit",
-        result.data.file if shadowed else result.data.id,
-        *(["--workspace", str(workspace)] if workspace else []),
-    ]
-    print(f"Saved {result.data.file}. Next: {shlex.join(command)}", file=sys.stderr)
+    _say_saved(result.data.id, result.data.file, workspace)
+
+
+def _say_saved(id: str, file: str, workspace: Path | None) -> None:
+    shadowed = id in modcirc.choices(workspace=workspace).clusters
+    command = ["modcirc", "audit", file if shadowed else id, *(["--workspace", str(workspace)] if workspace else [])]
+    print(f"Saved {file}. Next: {shlex.join(command)}", file=sys.stderr)
+
+
+@app.command("import")
+def import_claim(
+    file: Annotated[str, Argument(help="A graph, a table or pasted heads; - for standard input.")],
+    model: Annotated[str, Option(help="The model that it is about, such as gpt2.")],
+    task: Annotated[str, Option(help="Such as ioi.")],
+    id: Annotated[str, Option(help="The new claim's id.")],
+    top: Annotated[int | None, Option(metavar="N", help="Keep the N largest absolute scores.")] = None,
+    threshold: Annotated[float | None, Option(metavar="X", help="Keep absolute scores of at least X.")] = None,
+    prune: Annotated[bool, Option(help="After either, drop edges on no path to the logits, as EAP-IG does.")] = True,
+    revision: Annotated[str | None, Option(help="A commit or branch of the model.")] = None,
+    title: str | None = None,
+    evidence: Annotated[list[str] | None, Option(metavar="KIND", help="Such as attribution. Repeatable.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace a claim of the same id.")] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Save a circuit from EAP-IG, MIB, ACDC, auto-circuit, CircuitKIT, circuit-tracer or a table as a claim."""
+    cut: dict[str, Any] = {"top": top, "threshold": threshold, "prune": prune}
+    about: dict[str, Any] = {"model": model, "revision": revision, "task": task, "title": title}
+    source = sys.stdin.buffer.read(MAX_CIRCUIT_BYTES + 1) if file == "-" else file
+    result = modcirc.claim_import(
+        source, id=id, evidence=evidence or (), force=force, workspace=workspace, **about, **cut
+    )
+    show(result, format, output)
+    _say_saved(result.data.id, result.data.file, workspace)
+
+
+@app.command("export")
+def export_claim(
+    claim: Annotated[str, Argument(help="An id or a file.")],
+    format: Annotated[
+        str | None,
+        Option(help="json (EAP-IG's and MIB's), graphml or csv. By default what --output ends in, or json."),
+    ] = None,
+    output: OutputOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a claim's circuit for other tools."""
+    chosen = format or (output.suffix[1:] if output else "") or "json"
+    emit(modcirc.claim_export(claim, chosen, workspace=workspace), output)
 
 
 @app.command()
