@@ -80,14 +80,19 @@ def add(
             raise InputError(f"--dry-run is for a claim given by options. For a file, run `modcirc audit {file}`.")
         show(modcirc.claim_preview(id or name or "draft", workspace=workspace, **given), format, output)
         return
+    clusters = modcirc.choices(workspace=workspace).clusters
     result = modcirc.claim_add(id or (None if file else name), file=file, force=force, workspace=workspace, **given)
     show(result, format, output)
-    _say_saved(result.data.id, result.data.file, workspace)
+    _say_saved(result.data.id, result.data.file, clusters, workspace)
 
 
-def _say_saved(id: str, file: str, workspace: Path | None) -> None:
-    shadowed = id in modcirc.choices(workspace=workspace).clusters
-    command = ["modcirc", "audit", file if shadowed else id, *(["--workspace", str(workspace)] if workspace else [])]
+def _say_saved(id: str, file: str, clusters: list[str], workspace: Path | None) -> None:
+    command = [
+        "modcirc",
+        "audit",
+        file if id in clusters else id,
+        *(["--workspace", str(workspace)] if workspace else []),
+    ]
     print(f"Saved {file}. Next: {shlex.join(command)}", file=sys.stderr)
 
 
@@ -112,11 +117,12 @@ def import_claim(
     cut: dict[str, Any] = {"top": top, "threshold": threshold, "prune": prune}
     about: dict[str, Any] = {"model": model, "revision": revision, "task": task, "title": title}
     source = sys.stdin.buffer.read(MAX_CIRCUIT_BYTES + 1) if file == "-" else file
+    clusters = modcirc.choices(workspace=workspace).clusters  # Afterwards, a large claim would be read twice.
     result = modcirc.claim_import(
         source, id=id, evidence=evidence or (), force=force, workspace=workspace, **about, **cut
     )
     show(result, format, output)
-    _say_saved(result.data.id, result.data.file, workspace)
+    _say_saved(result.data.id, result.data.file, clusters, workspace)
 
 
 @app.command("export")
