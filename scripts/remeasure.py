@@ -20,4 +20,16 @@ for claim in sorted(modcirc.claim_list().claims, key=lambda claim: claim.model !
     except modcirc.InputError as error:
         print(f"Not tested: {error}", file=sys.stderr)
 
+for cluster in modcirc.choices().clusters:
+    print(modcirc.complete(cluster), flush=True)
+
+# No verdict asks for these: a control, the check on greater-than, and features against a subspace.
+for a, b in [
+    ("makelov2023-ioi-residual", "hanna2023-greater-than"),
+    ("fitted-greater-than-year", "hanna2023-greater-than"),
+    ("fitted-ioi-features", "makelov2023-ioi-residual"),
+    ("fitted-ioi-features", "wang2023-ioi"),
+]:
+    print(f"{a} and {b}: {modcirc.reconcile(a, b).verdict}", flush=True)
+
 print(modcirc.measure())

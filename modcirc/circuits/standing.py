@@ -9,8 +9,11 @@ from typing import TypeVar
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Origin
 from modcirc.claims.components import names
+from modcirc.claims.dictionaries import content_of, origin_of
+from modcirc.claims.evidence import View
 from modcirc.claims.findings import DECISIVE, Finding, Test, file_name, read_evidence, write_evidence
-from modcirc.claims.reconciliations import SUFFIX, Reconciliation
+from modcirc.claims.pairing import pairs_of, role_of
+from modcirc.claims.reconciliations import SUFFIX, Reconciliation, pair_file_name
 from modcirc.claims.registry import Registry
 from modcirc.errors import InputError, Problem
 from modcirc.measurements.store import digest
@@ -28,6 +31,7 @@ class Dossier:
         self.registry, self._tasks = registry, named_files(registry.workspace)
         self._folder = registry.workspace.root / EVIDENCE
         self._task_digests: dict[str, str] = {}
+        self._sides: dict[Claim, str] = {}
         self._files: dict[str, list[Path]] = {}
         for folder in reversed(registry.workspace.folders(EVIDENCE)):
             for path in visible_files(folder, deep=False):
@@ -35,10 +39,26 @@ class Dossier:
 
     def fingerprint(self, claim: Claim) -> str:
         """Of all that a test depends on. A claim's title, notes and reported evidence are not part of it."""
-        if claim.task not in self._task_digests:
-            file = self._tasks.get(claim.task, self.registry.workspace.root / claim.task)
-            self._task_digests[claim.task] = digest(task_files_content(file))
-        return digest([self.identity(claim), self._task_digests[claim.task], _tested(claim)])
+        return digest([self.identity(claim), self._task_digest(claim.task), _tested(claim)])
+
+    def pair_fingerprint(self, a: Claim, b: Claim) -> str:
+        for claim in (a, b):
+            if claim not in self._sides:
+                self._sides[claim] = digest(self._side(claim))
+        return digest({claim.id.lower(): self._sides[claim] for claim in (a, b)})
+
+    def _side(self, claim: Claim) -> list[object]:
+        if claim.view == View.ROLE:  # It is tested on the other claim's model and task.
+            return [claim.view, role_of(claim), claim.stated.definition]
+        stated = claim.stated.model_dump(mode="json", include={"site", "dimensions", "dictionary", "features"})
+        origin = origin_of(claim, self.registry.workspace) if claim.view == View.FEATURE else None
+        return [self.fingerprint(claim), stated, self._task_digest(pairs_of(claim)), content_of(origin)]
+
+    def _task_digest(self, task: str) -> str:
+        if task not in self._task_digests:
+            file = self._tasks.get(task, self.registry.workspace.root / task)
+            self._task_digests[task] = digest(task_files_content(file))
+        return self._task_digests[task]
 
     def identity(self, claim: Claim) -> str:
         return Subject(claim.model, self.registry.models, None).identity
@@ -65,6 +85,25 @@ class Dossier:
     def keep(self, findings: Iterable[Finding]) -> list[Path]:
         return [write_evidence(self._folder / file_name(f.claim, f.test), f) for f in findings]
 
+    def tested_pairs(self) -> Iterator[tuple[Claim, Claim]]:
+        for name, paths in self._files.items():
+            if name.endswith(SUFFIX):
+                stored = read_evidence(Reconciliation, paths[0])
+                a, b = (self.registry.claims.get(id.lower()) for id in (stored.a, stored.b))
+                if a and b and name == pair_file_name(a.id, b.id):
+                    yield a, b
+
+    def reconciliation(self, a: Claim, b: Claim) -> Reconciliation | None:
+        """None if there is none, or it is stale."""
+        try:
+            fingerprint = self.pair_fingerprint(a, b)
+        except InputError:  # Such as a dictionary that has gone: what was tested is no longer there.
+            return None
+        return _current(Reconciliation, self._files.get(pair_file_name(a.id, b.id), []), fingerprint)
+
+    def keep_reconciliation(self, found: Reconciliation) -> Path:
+        return write_evidence(self._folder / pair_file_name(found.a, found.b), found)
+
 
 def _current(form: type[E], paths: Iterable[Path], fingerprint: str) -> E | None:
     return next((found for path in paths if (found := read_evidence(form, path)).fingerprint == fingerprint), None)
@@ -83,7 +122,7 @@ def _tested(claim: Claim) -> str:
 
 
 def with_findings(registry: Registry) -> Registry:
-    """Each claim with the evidence that moves its tier. A test of one copy is a test of them all."""
+    """Each claim with the evidence that moves its tier, and its reconciliations. Copies share their tests."""
     dossier = Dossier(registry)
     found = {id: dossier.findings(claim, DECISIVE) for id, claim in registry.claims.items()}
     whole = {id: current for id, (current, _) in found.items() if len(current) == len(DECISIVE)}
@@ -93,6 +132,13 @@ def with_findings(registry: Registry) -> Registry:
         current = whole.get(id) or shared.get(_circuit(claims[id]), [])
         if current or stale:
             claims[id] = replace(claims[id], findings=tuple(current), is_stale=bool(stale) and not current)
+    for a, b in dossier.tested_pairs():
+        holding = dossier.reconciliation(a, b)
+        for one, other in ((claims[a.id.lower()], b), (claims[b.id.lower()], a)):
+            if holding:
+                claims[one.id.lower()] = replace(one, reconciliations=(*one.reconciliations, holding))
+            else:
+                claims[one.id.lower()] = replace(one, stale_partners=(*one.stale_partners, other.id))
     return replace(registry, claims=claims)
 
 

@@ -61,12 +61,11 @@ def match(a: Claim, b: Claim) -> Match:
     return Match(pairing, a, b, pairs_of(b if pairing is Pairing.FEATURES_SUBSPACE else a), site)
 
 
-def can_be_tested(a: Claim, b: Claim) -> bool:
+def matched(a: Claim, b: Claim) -> Match | None:
     try:
-        match(a, b)
+        return match(a, b)
     except InputError:
-        return False
-    return True
+        return None
 
 
 def pairs_of(claim: Claim) -> str:

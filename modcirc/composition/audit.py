@@ -7,9 +7,12 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Source
 from modcirc.claims.cluster import Cluster
 from modcirc.claims.evidence import Tier
+from modcirc.claims.reconciliations import Reconciliation
+from modcirc.composition.coherence import tests_among
 from modcirc.composition.conditions import Step, step
 from modcirc.composition.coverage import Coverage, coverage
 from modcirc.composition.criterion import Criterion, criterion
+from modcirc.composition.lacking import Lacking, judged_among, lacking, with_role_claims
 from modcirc.composition.overlap import Overlaps
 from modcirc.composition.participation import ClaimRow, Matrix, arranged, claim_row, matrix, sources_of
 from modcirc.composition.scopes import cluster_scopes
@@ -28,6 +31,9 @@ class Audit(Matrix, Coverage):
     focus: str | None
     required_tier: Tier
     criterion: Criterion
+    reconciliations: list[Reconciliation]
+    """Between any of the members. Only those between claims that the verdict is on count towards it."""
+    lacking: Lacking
     overlap: Overlaps
     related: list[ClaimRow]
     sources: list[Source]
@@ -48,9 +54,11 @@ def audit(
     claims = arranged(members, tasks, focus)
     scopes = cluster_scopes(claims, tasks, focus, tier)
     measured = coverage(lab, model, scopes, tasks, corpus, methods)
-    judged = [claim for claim in claims if claim.is_published or claim.answers_to(focus)]
-    verdicts = criterion(cluster, judged, scopes[0], measured, tier)
-    steps = [s for v in (verdicts.measured, verdicts.published) for c in v.conditions.values() for s in c.next]
+    judged = judged_among(claims, cluster)
+    missing = lacking(judged, with_role_claims(judged, related, cluster), lab.workspace)
+    verdicts = criterion(cluster, judged, scopes[0], measured, tier, related, missing.reconciliations)
+    steps = missing.steps(cluster)
+    steps += [s for v in (verdicts.measured, verdicts.published) for c in v.conditions.values() for s in c.next]
     if measured.unclaimed:
         why = (
             f"Study {measured.unclaimed[0].component}, the strongest component that is not covered. Start by patching."
@@ -68,6 +76,8 @@ def audit(
         focus=focus,
         required_tier=tier,
         criterion=verdicts,
+        reconciliations=tests_among(with_role_claims(claims, related, cluster)),
+        lacking=missing,
         overlap=Overlaps(claims),
         related=[claim_row(claim) for claim in related],
         sources=[*sources_of([*claims, *related]), *(q.source for q in cluster.stated.open_questions if q.source)],

@@ -7,9 +7,10 @@ from fractions import Fraction
 from modcirc.claims.claim import Claim
 from modcirc.claims.cluster import Cluster
 from modcirc.claims.evidence import Denominator, Kind, Outcome, Tier
-from modcirc.composition.coherence import coherence
+from modcirc.composition.coherence import coherence, measured_coherence
 from modcirc.composition.conditions import Condition, Status, step
 from modcirc.composition.coverage import Coverage
+from modcirc.composition.lacking import with_role_claims
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import Scope, cluster_scopes
 from modcirc.conventions import VALIDITY_NEAR_PASS, VALIDITY_PARTIAL
@@ -43,13 +44,22 @@ class Criterion:
     """With modcirc's own measurements added."""
 
 
-def criterion(cluster: Cluster, claims: Sequence[Claim], headline: Scope, measured: Coverage, tier: Tier) -> Criterion:
-    """`claims` are those that the verdict is on."""
+def criterion(
+    cluster: Cluster,
+    claims: Sequence[Claim],
+    headline: Scope,
+    measured: Coverage,
+    tier: Tier,
+    related: Sequence[Claim] = (),
+    lacking: Sequence[tuple[str, str]] = (),
+) -> Criterion:
+    """`claims` are those that the verdict is on. `lacking` are the pairs of them that have yet to be reconciled."""
+    tested = measured_coherence(with_role_claims(claims, related, cluster), cluster, lacking)
     reported, coherent = [claim.as_reported for claim in claims], coherence(claims, cluster)
     as_reported = cluster_scopes(reported, cluster.stated.behaviour, cluster.stated.focus, tier)[0]
     return Criterion(
         Verdict(coherent, validity(reported, cluster), published_coverage(reported, as_reported, cluster)),
-        Verdict(coherent, measured_validity(claims, cluster), measured_coverage(measured, headline, cluster)),
+        Verdict(tested, measured_validity(claims, cluster), measured_coverage(measured, headline, cluster)),
     )
 
 

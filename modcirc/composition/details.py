@@ -8,8 +8,10 @@ from modcirc.claims.claim import Claim, Link
 from modcirc.claims.claim_form import Source
 from modcirc.claims.evidence import Tier
 from modcirc.claims.findings import Finding
+from modcirc.claims.reconciliations import Reconciliation
 from modcirc.composition.overlap import Overlap, Units, overlap, units_of
 from modcirc.composition.participation import ClaimRow, claim_row, sources_of
+from modcirc.composition.role_overlap import RoleOverlap
 from modcirc.errors import short_path
 
 
@@ -25,6 +27,8 @@ class ClaimDetail(ClaimRow):
     links: list[Link]
     sources: list[Source]
     role_tiers: dict[str, Tier]
+    reconciliations: list[Reconciliation]
+    stale_partners: list[str]
     stated: dict[str, Any]
     """The rest of what its file says."""
 
@@ -41,6 +45,8 @@ def claim_detail(claim: Claim, findings: Sequence[Finding] = ()) -> ClaimDetail:
         links=list(claim.links),
         sources=sources_of([claim]),
         role_tiers=role_tiers,
+        reconciliations=list(claim.reconciliations),
+        stale_partners=list(claim.stale_partners),
         stated=stated,
     )
 
@@ -52,11 +58,13 @@ class Comparison:
     claims: list[ClaimRow]
     only: list[list[str]]
     """For each of the two, the components that the other lacks."""
+    by_role: RoleOverlap | None
+    """For claims about different models, where indices cannot be compared."""
 
 
-def compare(a: Claim, b: Claim, units: Units) -> Comparison:
+def compare(a: Claim, b: Claim, units: Units, by_role: RoleOverlap | None = None) -> Comparison:
     row = overlap(a, b, units)
     is_listed = not row.undefined and units in (Units.HEADS, Units.ALL)
     sets = (units_of(a, units), units_of(b, units)) if is_listed else (set(), set())
     only = [[str(unit) for unit in sorted(own - other)] for own, other in (sets, sets[::-1])]
-    return Comparison([row], [claim_row(a), claim_row(b)], only)
+    return Comparison([row], [claim_row(a), claim_row(b)], only, by_role)

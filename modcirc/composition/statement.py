@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import Level
 from modcirc.claims.evidence import Outcome, Tier
+from modcirc.claims.reconciliations import Relation
 from modcirc.claims.spaces import space_of
-from modcirc.composition.coherence import Reconciliations
+from modcirc.composition.coherence import DISTINCT, INDIRECT, NOTED, RECONCILED, Reconciliations, tests_among
 from modcirc.composition.coverage import causal_measures
 from modcirc.composition.overlap import Units, total_units
 from modcirc.composition.scores import summarise
@@ -58,24 +59,22 @@ def _overlaps(claim: Claim, published: list[Claim]) -> str:
         return (
             f"The modcirc registry has no other published claim on {claim.model.name}, so no overlap could be checked."
         )
-    known = Reconciliations([claim, *published])
-    groups: dict[str, list[str]] = {"reconciled": [], "found distinct": [], "only noted": []}
+    known = Reconciliations([claim, *published], tests := tests_among([claim, *published]))
+    groups: dict[str, list[str]] = {RECONCILED: [], INDIRECT: [], DISTINCT: [], NOTED: []}
     for other in sorted(published, key=lambda other: -len(other.components & claim.components)):
-        standing = (
-            "reconciled"
-            if known.reconciled(claim, other)
-            else "found distinct"
-            if known.distinct(claim, other)
-            else "only noted"
-        )
+        standing = known.standing(claim, other)
         shared = len(other.components & claim.components)
-        if shared or standing != "only noted":
-            groups[standing].append(f"{other.id} ({shared})")
+        if shared or standing != NOTED:
+            groups[standing].append(f"{other.id} ({shared if other.components else f'{other.view} view'})")
     parts = [f"its overlap with {listed(ids, len(ids))} is {standing}" for standing, ids in groups.items() if ids]
     if not parts:
         others = counted(len(published), "published claim")
         return f"It shares no component with the {others} on this model in the modcirc registry."
-    return f"Among published claims (shared components in brackets), {'; '.join(parts)}."
+    is_tested = any(claim.id in (test.a, test.b) and test.verdict is not Relation.INCONCLUSIVE for test in tests)
+    basis = (
+        ", and by modcirc's tests, where fitted subspaces and dictionaries may stand in for the authors'" * is_tested
+    )
+    return f"Among published claims (shared components in brackets){basis}, {'; '.join(parts)}."
 
 
 def _coverage(lab: Lab, claim: Claim, task: Task | None, method: Method) -> str:

@@ -17,6 +17,7 @@ from modcirc.report.coverage_blocks import (
 )
 from modcirc.report.document import Bullets, Card, Cards, Document, Figure, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import number, percent, span
+from modcirc.report.reconciliation_blocks import reconciliation_blocks
 from modcirc.words import counted, listed
 
 _OVERLAPS_SHOWN = 6
@@ -36,6 +37,7 @@ def audit_document(audit: Audit) -> Document:
         Figure("tiers"),
         *[Figure("tests")] * any(claim.findings for claim in audit.claims),
         *related(audit),
+        *reconciliation_blocks(audit.reconciliations),
         *matrix_blocks(audit, core_components(audit)),
         *overlap_blocks(audit),
         *measurement_blocks(audit),
@@ -175,7 +177,7 @@ def reasons(audit: Audit) -> list[str]:
 
 def related(audit: Audit) -> Document:
     claims = [f"{claim.id} ({claim.model})" for claim in audit.related]
-    return [Paragraph(f"Related, and never counted: {listed(claims, len(claims))}.")] if claims else []
+    return [Paragraph(f"Related, compared by role and never counted: {listed(claims, len(claims))}.")] if claims else []
 
 
 def core_components(audit: Audit) -> set[str]:

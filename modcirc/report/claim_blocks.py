@@ -14,6 +14,8 @@ from modcirc.conventions import SIGNIFICANT
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import number, percent, probability, span
 from modcirc.report.finding_blocks import chance_of, curve_blocks, decisive_lines
+from modcirc.report.reconciliation_blocks import reconciliation_blocks
+from modcirc.report.role_blocks import role_overlap_blocks
 from modcirc.words import counted, listed
 
 _LETTERS = ascii_uppercase[:24]
@@ -141,7 +143,9 @@ def overlap_table(rows: Iterable[Overlap]) -> Table:
 def comparison_document(result: Comparison) -> Document:
     row = result.overlap[0]
     only = [f"Only {c.id}: {', '.join(names)}." for c, names in zip(result.claims, result.only, strict=True) if names]
-    return [Heading(f"{row.a} and {row.b}", 1), *overlap_in_words(row, *result.claims), *[Bullets(only)] * bool(only)]
+    words = overlap_in_words(row, *result.claims)
+    by_role = role_overlap_blocks(result.by_role, result.claims) if result.by_role else []
+    return [Heading(f"{row.a} and {row.b}", 1), *words, *[Bullets(only)] * bool(only), *by_role]
 
 
 def overlap_in_words(row: Overlap, a: ClaimRow, b: ClaimRow) -> Document:
@@ -231,6 +235,7 @@ def detail_document(claim: ClaimDetail) -> Document:
         blocks += [Heading("Source"), _facts(source | {"checked": str(claim.checked)})]
     reported = evidence_table(claim) if "evidence" in stated else Paragraph("None is recorded.")
     blocks += [Heading("Evidence as reported"), reported, *tested_blocks(claim), *curve_blocks(claim.findings)]
+    blocks += reconciliation_blocks(claim.reconciliations, claim.stale_partners)
     if edges := stated.get("edges"):
         rows = [[_words(edge.get(key, "")) for key in ("from", "to", "input", "position")] for edge in edges[:100]]
         more = f", the first {len(rows)} shown" if len(edges) > len(rows) else ""

@@ -12,6 +12,7 @@ source:
 view: feature
 site: {at: heads, layers: [5], position: S2}
 variable: whether the repeated name stood before or after "and"
+pairs: ioi-name-order
 dictionary: ckkissane/attn-saes-gpt2-small-all-layers, the layer 5 sparse autoencoder of 49,152 features
 evidence:
   - {kind: ablation, checked: primary, note: "Each live feature is zero-ablated in turn."}
@@ -19,4 +20,5 @@ evidence:
     checked: primary
     note: "The attention outputs of layers 5 and 6 are patched from prompts with 'alongside' for 'and'."
 notes: >-
-  The feature ids were not found. The patching tests the variable on whole layers, not on the features.
+  The feature ids were not found. The patching tests the variable on whole layers, not on the features. The pairs
+  are modcirc's choice: swapping the two names moves the repeated one across "and".

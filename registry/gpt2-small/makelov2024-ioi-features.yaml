@@ -10,7 +10,9 @@ source:
   checked: primary
   via: amakelov/sae, circuit_utils.py
 view: feature
+site: {at: heads, layers: [7, 8], position: END}
 variable: the indirect object's name, the subject's name, and their order
+pairs: ioi-name-order
 dictionary: sparse autoencoders for the queries, keys, values and outputs of the IOI heads, trained on IOI or OpenWebText
 evidence:
   - {kind: correlation, checked: primary, note: "Features are matched to the three attributes by F1 score."}
@@ -25,4 +27,5 @@ evidence:
 notes: >-
   The claim spans many sites, and no feature ids were found. The interventions are those on autoencoders trained on
   IOI; the OpenWebText ones do worse. In a later version, gated and top-k autoencoders come close to the supervised
-  features.
+  features. The site and pairs given here are one part of the claim, chosen by modcirc: the order of the names, in the
+  outputs of the S-inhibition heads' layers. The authors train one autoencoder for each head.

@@ -10,6 +10,7 @@ source:
   checked: secondary
   via: elliottower/mechanistic-validity, claims/induction.yaml
 view: role
+role: induction
 definition: >-
   An induction head completes A B ... A with B. On repeated random tokens it attends to the token that followed the
   current token's earlier occurrence (prefix matching), and raises that token's logit (copying).

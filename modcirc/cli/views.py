@@ -1,0 +1,49 @@
+"""`reconcile`, `roles` and `complete`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+import modcirc
+from modcirc.cli.shared import FormatOption, OutputOption, runs_a_model, show
+
+app = Typer()
+
+
+@app.command()
+@runs_a_model
+def reconcile(
+    a: Annotated[str, Argument(help="A claim's id or file.")],
+    b: Annotated[str, Argument(help="A claim under another view.")],
+    strict: Annotated[bool, Option("--strict", help="Exit 1 unless they are reconciled.")] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    **options: Any,
+) -> None:
+    """Test whether two claims under different views describe one mechanism, and keep the result as evidence."""
+    result = modcirc.reconcile(a, b, **options)
+    show(result, format, output)
+    if strict and result.data.verdict != "reconciled":
+        raise Exit(1)
+
+
+@app.command()
+@runs_a_model
+def roles(format: FormatOption = None, output: OutputOption = None, **options: Any) -> None:
+    """Find a model's previous-token, duplicate-token, induction and copying heads."""
+    show(modcirc.roles(**options), format, output)
+
+
+@app.command()
+@runs_a_model
+def complete(
+    target: Annotated[str, Argument(help="A cluster or a claim, by id or file.")],
+    format: FormatOption = None,
+    output: OutputOption = None,
+    **options: Any,
+) -> None:
+    """Run the verifications and reconciliations that a cluster still lacks. Exits 1 if one could not be run."""
+    result = modcirc.complete(target, **options)
+    show(result, format, output)
+    if result.data.failed:
+        raise Exit(1)

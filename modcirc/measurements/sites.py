@@ -1,0 +1,156 @@
+"""A subspace or some features at a site. `engine/interchange.py` describes the arrays.
+
+Neither measurement depends on any claim about heads, so one fit serves every comparison and every control.
+"""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from modcirc import conventions
+from modcirc.claims.claim import Claim
+from modcirc.claims.claim_form import Site
+from modcirc.claims.dictionaries import Origin, content_of, feature_ids, hook_site
+from modcirc.claims.models import Models
+from modcirc.errors import InputError
+from modcirc.files.disk import write_file
+from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.store import Measurement
+from modcirc.tasks.task import Task
+from modcirc.workspace import cache_folder
+
+if TYPE_CHECKING:
+    from modcirc.engine.admission import Engine
+    from modcirc.engine.dictionaries import Dictionary
+    from modcirc.engine.interchange import Arrays, Setting
+
+_VERSION = 1
+_DAS = ("DAS_STEPS", "DAS_PAIRS", "DAS_RATE")
+_TRAINING = ("DICTIONARY_FEATURES", "DICTIONARY_ACTIVE", "DICTIONARY_STEPS", "DICTIONARY_BATCH")
+_TESTING = ("RANDOM_CIRCUITS", "SAME_ANSWER", "RECONSTRUCTION_ERROR")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A task, with both of its splits, at a site."""
+
+    task: Task
+    site: Site
+
+    def inputs(self, lab: Lab, *settings: str) -> list[Any]:
+        task, token = self.task, self.site.token
+        splits = [
+            [(p.clean, p.corrupted, p.correct, p.incorrect, vars(p.positions[token])) for p in pairs]
+            for pairs in (task.discovery, task.pairs)
+        ]
+        chosen = [getattr(conventions, name) for name in settings]
+        return [_VERSION, chosen, task.metric, task.bos, splits, self.site.at, self.site.layers, lab.seed]
+
+    def in_layer(self, layer: int) -> "Place":
+        return Place(self.task, self.site.model_copy(update={"layers": (layer,)}))
+
+    def setting(self, lab: Lab, engine: "Engine") -> "Setting":
+        from modcirc.engine.interchange import Setting
+        from modcirc.engine.sites import Point
+
+        point = Point(self.site.at, self.site.layers[0], lab.subject.model.parallel)
+        return Setting(engine, self.task, point, self.site.token, lab.seed)
+
+
+def _best(places: Sequence[Place], results: Sequence["Arrays"]) -> Measurement:
+    """Of a site's layers, the one that does best on the discovery pairs."""
+    place, arrays = max(zip(places, results, strict=True), key=lambda both: float(both[1]["fit"]))
+    kept = {name: array.float().contiguous().cpu().numpy() for name, array in arrays.items() if name != "fit"}
+    return Measurement(kept, {"layer": place.site.layers[0]})
+
+
+def subspace(lab: Lab, place: Place, dimensions: int) -> Measurement:
+    def compute(engine: "Engine", advance: Advance) -> Measurement:
+        from modcirc.engine.interchange import measure_subspace
+
+        places = list(map(place.in_layer, place.site.layers))
+        settings = (each.setting(lab, engine) for each in places)
+        return _best(places, [measure_subspace(s, dimensions, lambda x: advance(x / len(places))) for s in settings])
+
+    key = lab.key("subspace", [place.inputs(lab, *_DAS, *_TESTING), dimensions])
+    return lab.require(key, f"a subspace for {place.task.name} in the {place.site}", compute)
+
+
+def features(
+    lab: Lab, claim: Claim, origin: Origin, models: Models, place: Place, own: Task, against: Measurement | None = None
+) -> Measurement:
+    """`own` are the claim's own pairs, for all that is fitted. `against` is a subspace at the same place."""
+    # The authors' indices mean nothing in a stand-in.
+    wanted = (origin and feature_ids(claim)) or claim.stated.dimensions or conventions.FEATURES_CHOSEN
+
+    def compute(engine: "Engine", advance: Advance) -> Measurement:
+        from modcirc.engine.dictionaries import load_dictionary
+        from modcirc.engine.interchange import measure_features
+
+        given = load_dictionary(origin, engine.network.device) if origin else None
+        layers = _layers_of(given, claim, models, place.site) if given else place.site.layers
+        places, results = list(map(place.in_layer, layers)), []
+        basis = against.arrays["basis"] if against else None
+        for each in places:
+            setting, home = each.setting(lab, engine), Place(own, each.site)
+            fitting = setting if home == each else home.setting(lab, engine)
+            dictionary = given or _stand_in(lab, home, fitting)
+            _check_size(dictionary, claim, setting.width, wanted)
+            results.append(measure_features(setting, dictionary, wanted, fitting, basis))
+            advance(1 / len(places))
+        return _best(places, results)
+
+    inputs = [
+        Place(own, place.site).inputs(lab, *_TRAINING),
+        content_of(origin),
+        wanted,
+        against and against.checksum(),
+    ]
+    key = lab.key("features", [place.inputs(lab, *_TESTING), *inputs])
+    return lab.require(key, f"features for {place.task.name} in the {place.site}", compute)
+
+
+def _stand_in(lab: Lab, place: Place, setting: "Setting") -> "Dictionary":
+    """It is kept in the cache as a SAELens folder, and never among the measurements, which may be shipped."""
+    from modcirc.engine.dictionaries import load_dictionary, train_dictionary
+
+    folder = cache_folder() / "dictionaries" / lab.key("dictionary", place.inputs(lab, *_TRAINING))
+    if not lab.fresh:
+        with suppress(InputError):
+            return load_dictionary(folder, setting.engine.network.device)
+    with tempfile.TemporaryDirectory() as scratch:
+        anywhere = setting.every_token(place.task.discovery)
+        train_dictionary(setting.fitting.values.flatten(0, 1), anywhere, lab.seed, Path(scratch))
+        with suppress(InputError):  # A cache that cannot be written must not cost the result.
+            for path in Path(scratch).iterdir():
+                write_file(folder / path.name, path.read_bytes(), replace=True)
+        return load_dictionary(Path(scratch), setting.engine.network.device)
+
+
+def _layers_of(dictionary: "Dictionary", claim: Claim, models: Models, site: Site) -> Sequence[int]:
+    """Those of the site at which the dictionary may have been trained."""
+    name, hook = dictionary.about("model_name"), dictionary.about("hook_name")
+    trained_on = next((m for m in models.known if str(name).lower() in map(str.lower, (m.id, *m.aliases))), None)
+    if trained_on and trained_on.id != claim.model.id and not (claim.model.is_local or claim.model.is_loaded):
+        fault = f"The dictionary of {claim.id} was trained on {trained_on.id}, and the claim is about {claim.model.id}"
+        raise InputError(f"{fault}. Give a dictionary of that model.")
+    if (trained_at := hook_site(str(hook))) is None:
+        return site.layers
+    if trained_at[0] is not site.at or trained_at[1] not in site.layers:
+        fault = f"The dictionary of {claim.id} was trained at {hook}, and the site to test is the {site}"
+        raise InputError(f"{fault}. Correct the site, or give another dictionary.")
+    return [trained_at[1]]
+
+
+def _check_size(dictionary: "Dictionary", claim: Claim, width: int, wanted: Sequence[int] | int) -> None:
+    size, reads = dictionary.decoder.shape
+    if reads != width:
+        fault = (
+            f"The dictionary of {claim.id} has the wrong size: it reads {reads} dimensions, and the site has {width}"
+        )
+        raise InputError(f"{fault}. Give a dictionary for the {claim.stated.site} in {claim.model.name}.")
+    if not isinstance(wanted, int) and wanted[-1] >= size:
+        raise InputError(f"{claim.id} lists feature {wanted[-1]}, and its dictionary has 0 to {size - 1}. Correct it.")

@@ -1,0 +1,1 @@
+"""Tests of whether claims under different views describe one mechanism."""

@@ -1,0 +1,99 @@
+"""A role against heads: find the heads that show its signature, and knock out those of them that are claimed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from modcirc import conventions
+from modcirc.claims.claim import Claim
+from modcirc.claims.claim_form import Level, Role
+from modcirc.claims.components import Component, heads_of, names
+from modcirc.claims.pairing import role_named
+from modcirc.claims.reconciliations import Check, Relation
+from modcirc.claims.spaces import space_of
+from modcirc.errors import InputError
+from modcirc.measurements.kept import kept_metrics
+from modcirc.measurements.lab import Lab, Provenance
+from modcirc.measurements.roles import Signature, signatures
+from modcirc.measurements.sampling import resampled_means
+from modcirc.measurements.skill import skill
+from modcirc.tasks.task import Task
+from modcirc.views.checks import aside, check, columns, random_heads, ratio
+from modcirc.views.outcomes import Trial, judged
+from modcirc.words import listed
+
+_RUNNERS_UP = 3
+
+
+@dataclass(frozen=True)
+class Detection:
+    role: Role
+    threshold: float
+    heads: list[str]
+    signatures: list[Check]
+    """Of those heads and the next best. The control is the range over all heads."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    model: str
+    roles: list[Detection]
+    measurements: list[Provenance]
+
+
+def detect(lab: Lab) -> Roles:
+    found = []
+    for role, signature in _required(lab).items():
+        order = np.argsort(-signature.scores.mean(0), kind="stable")[: len(signature.shown_by) + _RUNNERS_UP]
+        scores = [_score(signature, signature.heads[column], lab.seed) for column in order]
+        found.append(Detection(role, signature.threshold, names(signature.shown_by), scores))
+    return Roles(lab.subject.model.id, found, list(lab.provenance.values()))
+
+
+def _required(lab: Lab) -> dict[Role, Signature]:
+    if not (found := signatures(lab)):
+        raise InputError(f"The roles in {lab.subject.model.name} are not stored. Leave out --stored-only.")
+    return found
+
+
+def _score(signature: Signature, head: Component, seed: int, mark: str = "") -> Check:
+    scores = signature.scores[:, [signature.heads.index(head)]]
+    return aside(check(f"{head}{mark}", scores.mean(), resampled_means(scores, seed)[:, 0], signature.scores.mean(0)))
+
+
+def role_and_heads(lab: Lab, role: Role, claim: Claim, task: Task) -> Trial:
+    """The claim's heads are those that it files under this role or, if it files none so, all of them."""
+    signature, model = _required(lab)[role], claim.model
+    filed = heads_of(head for name, members in claim.roles.items() if role_named(name) is role for head in members)
+    claimed, shown = filed or claim.heads, signature.shown_by
+    name, smaller = (
+        f"overlap with the heads whose {role} signature is {signature.threshold:.0%} or more",
+        max(1, min(len(claimed), len(shown))),
+    )
+    drawn = random_heads(model, len(claimed), conventions.RANDOM_SETS, lab.seed)
+    chance = np.isin(drawn, columns(model, shown)).sum(1) / smaller
+    shared = check(name, len(claimed & shown) / smaller, None, chance, conventions.ROLE_OVERLAP)
+    parts = [
+        _score(signature, head, lab.seed, " (not claimed)" * (head not in claimed)) for head in sorted(shown | claimed)
+    ]
+    found = listed(names(shown), 12) or "no head"
+    notes = [f"modcirc's detector stands in for the role's definition. In {model.name} it finds {found}."]
+    if not shown:
+        return Trial([shared], 0, Relation.INCONCLUSIVE, f"No head of {model.name} shows the role.", parts, notes)
+    task = replace(task, pairs=task.pairs[: conventions.ENOUGH_PAIRS])
+    support = [_knock_out(lab, claim, claimed & shown, task)] if claimed & shown else []
+    return Trial([*support, shared], len(task.pairs) * len(support), *judged([], shared, support), parts, notes)
+
+
+def _knock_out(lab: Lab, claim: Claim, heads: frozenset[Component], task: Task) -> Check:
+    """They take their outputs from the corrupted prompt."""
+    space, every = space_of(claim.model, Level.COMPONENT), sorted(heads_of(claim.model.components))
+    drawn = random_heads(claim.model, len(heads), conventions.RANDOM_CIRCUITS, lab.seed)
+    own = kept_metrics(lab, task, space, [~space.mask(heads)], f"{task.name} without {listed(names(heads))}")
+    if not skill(task.metric, own[:, 0], own[:, 1], lab.seed).separates:
+        fault = f"{claim.model.name} does no better on the clean prompts of {task.name} than on the corrupted ones"
+        raise InputError(f"{fault}, so a knock-out shows nothing. Check the answers, or add pairs.")
+    others = [~space.mask(every[column] for column in row) for row in drawn]
+    chance = kept_metrics(lab, task, space, others, f"{task.name} without random heads")
+    name = f"loss on {task.name} from knocking out the claimed heads that show it"
+    return ratio(name, own[:, 0] - own[:, 2], own[:, 0] - own[:, 1], lab.seed, (chance[:, :1] - chance[:, 2:]).mean(0))
