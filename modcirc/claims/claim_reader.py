@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -132,26 +133,24 @@ class _Reader:
         return view or View.OBJECT
 
     def read_edges(self) -> frozenset[Edge]:
+        @cache  # An imported claim names the same few ends thousands of times.
+        def end(name: str) -> tuple[list[Component | str], list[str]]:
+            nodes = self.read_end(name)
+            return nodes, [role] if (role := self.role_named(name)) else list(map(str, nodes))
+
         edges: set[Edge] = set()
         for index, edge in enumerate(self.form.edges):
             with self.at("edges", index):
-                sources, targets = self.read_end(edge.source), self.read_end(edge.to)
+                (sources, starts), (targets, ends) = end(edge.source), end(edge.to)
                 if LOGITS in sources or EMBEDDINGS in targets:
                     raise InputError("an edge cannot leave the logits or enter the embeddings. Swap from and to.")
-                self.links += [
-                    Link(source, target, ", ".join(edge.input))
-                    for source in self.names_of(edge.source, sources)
-                    for target in self.names_of(edge.to, targets)
-                ]
+                self.links += [Link(source, target, ", ".join(edge.input)) for source in starts for target in ends]
                 if self.form.level is Level.EDGE:
                     edges |= self.expand(edge, sources, targets)
         return frozenset(edges)
 
     def role_named(self, name: str) -> str | None:
         return next((role for role in self.roles if plain_key(role) == plain_key(name)), None)
-
-    def names_of(self, name: str, ends: list[Component | str]) -> list[str]:
-        return [role] if (role := self.role_named(name)) else list(map(str, ends))
 
     def read_end(self, name: str) -> list[Component | str]:
         if role := self.role_named(name):
@@ -171,17 +170,12 @@ class _Reader:
         edges = {
             Edge(source, target, input)
             for source, target in product(sources, targets)
-            if self.feeds(source, target)
+            if not self.model or self.model.feeds(source, target)
             for input in ((edge.input or Input) if isinstance(target, Component) and not target.is_mlp else [""])
         }
         if not edges:
             raise InputError(f"{edge.source} does not run before {edge.to}, so it cannot feed it. Swap from and to.")
         return edges
-
-    def feeds(self, source: Component | str, target: Component | str) -> bool:
-        if isinstance(source, str) or isinstance(target, str):
-            return True
-        return source.layer < target.layer if self.model and self.model.parallel else source[:2] < target[:2]
 
     def read_neurons(self) -> frozenset[Neuron]:
         neurons = set()
