@@ -6,6 +6,7 @@ from modcirc.api.circuits import discover, verify
 from modcirc.api.connecting import component, connectome, interference
 from modcirc.api.importing import claim_export, claim_import
 from modcirc.api.measuring import describe_model, measure, score
+from modcirc.api.reconciling import complete, reconcile, roles
 from modcirc.api.registry import (
     choices,
     claim_add,
@@ -35,6 +36,7 @@ __all__ = [
     "claim_list",
     "claim_preview",
     "claim_show",
+    "complete",
     "component",
     "connectome",
     "coverage",
@@ -45,6 +47,8 @@ __all__ = [
     "matrix",
     "measure",
     "overlap",
+    "reconcile",
+    "roles",
     "score",
     "statement",
     "task_check",

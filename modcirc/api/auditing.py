@@ -1,7 +1,7 @@
 """`audit`, and its slices: `matrix`, `overlap`, `coverage` and `statement`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from modcirc.api.benchmarking import benchmark_of
@@ -22,7 +22,7 @@ from modcirc.api.targets import (
 )
 from modcirc.api.task_loader import claimed_task, given_corpus, given_task
 from modcirc.claims.claim import Claim, merge_copies
-from modcirc.claims.claim_form import task_name
+from modcirc.claims.claim_form import Role, task_name
 from modcirc.claims.evidence import Tier
 from modcirc.claims.registry import Registry
 from modcirc.composition import audit as auditing
@@ -31,11 +31,13 @@ from modcirc.composition import participation
 from modcirc.composition import statement as stating
 from modcirc.composition.details import Comparison, compare
 from modcirc.composition.overlap import Units
+from modcirc.composition.role_overlap import role_overlap
 from modcirc.composition.scopes import given_scope
 from modcirc.conventions import DEFAULT_CORPUS, DEFAULT_MODEL
 from modcirc.errors import InputError, short_path
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
+from modcirc.measurements.roles import Signature, signatures
 from modcirc.tasks.task import Task
 from modcirc.workspace import Workspace
 
@@ -108,10 +110,20 @@ def matrix(
 def overlap(
     a: PathLike, b: PathLike, *, units: str = Units.HEADS, workspace: PathLike | None = None
 ) -> Result[Comparison]:
-    """What two claims share, against chance. `units` is heads, all (with MLPs), edges or neurons."""
+    """What two claims share, against chance. `units` is heads, all (with MLPs), edges or neurons.
+
+    Claims about different models are compared by role, as far as `roles` has been run on those models.
+    """
     registry = open_registry(Workspace.at(workspace))
     first, second = map(registry.claim, names([a, b]))
-    return Result(compare(first, second, Units.parse(units, "unit")), replaced(registry))
+    stored: Options = {"workspace": workspace, "stored_only": True}
+
+    def roles_in(claim: Claim) -> Mapping[Role, Signature]:
+        can_have = claim.heads and not claim.model.unavailable
+        return signatures(lab_for(claim.model, registry.models, stored)) if can_have else {}
+
+    by_role = None if first.model.key == second.model.key else role_overlap({c: roles_in(c) for c in (first, second)})
+    return Result(compare(first, second, Units.parse(units, "unit"), by_role), replaced(registry))
 
 
 def coverage(

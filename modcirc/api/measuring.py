@@ -5,6 +5,7 @@ from typing import Unpack
 
 from modcirc.api.auditing import audit_in
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
+from modcirc.api.reconciling import measure_views
 from modcirc.api.result import Result
 from modcirc.api.targets import find_target, replaced_tasks
 from modcirc.api.task_loader import given_task
@@ -53,11 +54,12 @@ def measure(**options: Unpack[Options]) -> Upkeep:
         lab = lab_for(cluster.model, registry.models, options)
         if lab.subject.dtype is not Dtype.FLOAT32:
             raise InputError("Stored measurements are in float32, and these would replace them. Leave the dtype out.")
-        audit_in(lab, registry, find_target(registry, cluster.id))
+        audited = audit_in(lab, registry, find_target(registry, cluster.id))
         for name in () if cluster.model.unavailable else cluster.stated.behaviour:
             if (task := stated_task(name, registry.workspace)) and task.metric is not Metric.KL:
                 effects(lab, task, Method.EAP)
-        for key, measurement in lab.obtained.items():
+        labs = measure_views(lab, registry, audited, options)
+        for key, measurement in (item for each in labs for item in each.obtained.items()):
             if key not in needed and not any(store.get(key) for store in shipped):
                 needed.add(key)
                 if lab.fresh or not own.get(key):

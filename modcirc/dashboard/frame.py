@@ -4,7 +4,17 @@ import altair as alt
 import streamlit as st
 
 from modcirc.dashboard import widgets
-from modcirc.dashboard.pages import audit, benchmark, claims, interference, modules, overlap, participation, tests
+from modcirc.dashboard.pages import (
+    audit,
+    benchmark,
+    claims,
+    interference,
+    modules,
+    overlap,
+    participation,
+    reconciliations,
+    tests,
+)
 from modcirc.dashboard.view import Settings, View, choose_view
 from modcirc.errors import InputError
 from modcirc.report.html import stylesheet
@@ -16,6 +26,7 @@ PAGES = {
     "Benchmark": benchmark.show,
     "Interference": interference.show,
     "Tests": tests.show,
+    "Reconciliations": reconciliations.show,
     "Modules": modules.show,
     "Claims": claims.show,
 }

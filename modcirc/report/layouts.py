@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from modcirc.circuits.verification import Verification
+from modcirc.claims.reconciliations import Reconciliation
 from modcirc.composition.audit import Audit
 from modcirc.composition.benchmark import Benchmark
 from modcirc.composition.connectome import Connectome
@@ -28,8 +29,11 @@ from modcirc.report.discovery import Discovery, discovery_document
 from modcirc.report.document import Document, Paragraph
 from modcirc.report.evaluation_blocks import evaluation_document
 from modcirc.report.finding_blocks import verification_document
+from modcirc.report.reconciliation_blocks import Completion, check_records, completion_document, reconciliation_document
+from modcirc.report.role_blocks import roles_document, signature_records
 from modcirc.report.score_blocks import scores_document
 from modcirc.tasks.listing import TaskList
+from modcirc.views.roles import Roles
 from modcirc.vocabulary.matching import Match
 from modcirc.vocabulary.overview import Calls, EvaluationOverview, ModuleOverview, Overview
 
@@ -45,8 +49,8 @@ class Layout:
 LAYOUTS: dict[type, Layout] = {
     Audit: Layout(
         audit_document,
-        records.AUDIT,
-        ("coverage", "variance", "tiers", "model_map", "participation", "overlap", "tests"),
+        records.AUDIT | {"reconciliations": lambda audit: check_records(audit.reconciliations)},
+        ("coverage", "variance", "tiers", "model_map", "participation", "overlap", "tests", "reconciliations"),
     ),
     Benchmark: Layout(
         benchmark_document, BENCHMARK, ("tasks_by_circuits", "growth", "model_map", "participation", "overlap", "tiers")
@@ -71,6 +75,9 @@ LAYOUTS: dict[type, Layout] = {
     Discovery: Layout(
         discovery_document, {"tests": records.readings, "overlap": records.overlap}, ("curve", "circuit")
     ),
+    Reconciliation: Layout(reconciliation_document, {"checks": lambda test: check_records([test])}),
+    Completion: Layout(completion_document, {"checks": lambda result: check_records(result.reconciliations)}),
+    Roles: Layout(roles_document, {"signatures": signature_records}),
     Preview: Layout(claim_blocks.preview_document, {"overlap": records.overlap}),
     Overview: Layout(
         vocabulary_blocks.overview_document,

@@ -32,7 +32,7 @@ def test_the_json_has_the_promised_keys_and_equals_pythons(cli):
     assert {"a", "b", "units", "coefficient", "chance", "p"} <= audit["overlap"][0].keys()
     assert {"denominator", "scope", "units", "method", "value", "interval", "chance"} <= audit["coverage"][0].keys()
     statuses = {which: [c["status"] for c in verdict.values()] for which, verdict in audit["criterion"].items()}
-    assert statuses == {"published": ["fail", "partial", "fail"], "measured": ["fail", "partial", "pass"]}
+    assert statuses == {"published": ["fail", "partial", "fail"], "measured": ["partial", "partial", "pass"]}
     assert cli("matrix", "ioi", "--format", "json").json["participation"] == audit["participation"]
     assert {"clean", "corrupted", "pairs", "effects"} <= cli("score", "ioi", "--format", "json").json.keys()
     assert {"id", "model", "components", "tier"} <= cli("claim", "show", "wang2023-ioi", "--format", "json").json.keys()

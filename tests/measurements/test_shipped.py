@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 import modcirc
+from modcirc.api.options import lab_for, open_registry
+from modcirc.api.reconciling import measure_views
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Size
 from modcirc.measurements.subject import Subject
 from modcirc.measurements.variance import variance, variance_by_chance
 from modcirc.tasks.catalog import load_corpus, load_task
+from modcirc.workspace import Workspace
 from tests.builders import ROOT, registry
 
 CLUSTERS = ["ioi", "induction", "greater-than"]
@@ -29,6 +32,11 @@ def test_the_shipped_measurements_are_just_those_that_the_clusters_use():
         for run in (modcirc.audit(id, stored_only=True), modcirc.score(id, method="eap", stored_only=True))
     ]
     used = [measurement for result in results for measurement in result.measurements]
+    known = open_registry(Workspace.at())
+    for id in CLUSTERS:
+        lab = lab_for(None, known.models, stored := {"stored_only": True})
+        labs = measure_views(lab, known, modcirc.audit(id, **stored).data, stored)
+        used += [measurement for each in labs for measurement in each.provenance.values()]
     files = list((ROOT / "data/measurements").iterdir())
     assert {measurement.source for measurement in used} == {"stored"}, "run `modcirc measure`"
     assert {measurement.key for measurement in used} == {path.stem for path in files}, "run `modcirc measure`"

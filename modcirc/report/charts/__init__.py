@@ -7,6 +7,7 @@ from modcirc.report.charts.figures import coverage, tiers, variance
 from modcirc.report.charts.findings import curve, tests
 from modcirc.report.charts.grids import effects, model_map, overlap, participation
 from modcirc.report.charts.modules import baselines, heatmaps, module
+from modcirc.report.charts.reconciling import reconciliations
 
 __all__ = [
     "baselines",
@@ -21,6 +22,7 @@ __all__ = [
     "module",
     "overlap",
     "participation",
+    "reconciliations",
     "task_effects",
     "tasks_by_circuits",
     "tests",
