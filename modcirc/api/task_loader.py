@@ -22,7 +22,7 @@ def claimed_task(lab: Lab, name: str) -> Task | None:
 
 def given_corpus(lab: Lab, name: PathLike) -> Corpus:
     corpus = load_corpus(os.fspath(name), lab.workspace, lab.drop_bad_rows)
-    lab.notes += dropped_note(corpus.name, corpus.dropped)
+    lab.notes += [*dropped_note(corpus.name, corpus.dropped), *corpus.notes]
     return corpus
 
 

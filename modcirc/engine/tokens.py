@@ -1,6 +1,6 @@
 """From texts to token ids. Nothing is padded, so the tokenizer's padding side plays no part."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import dropwhile
@@ -9,9 +9,11 @@ from typing import Any
 from modcirc.conventions import CORPUS_WINDOW_TOKENS, MAX_PROMPT_TOKENS
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.tasks.key_words import filled, has_blanks
-from modcirc.tasks.task import Corpus, Pair, Task, token_answer, token_id
+from modcirc.tasks.task import Corpus, Pair, Task, token_id
 
 Ids = tuple[int, ...]
+# A call of the tokenizer for each pair takes longer than a GPU needs for the pair.
+_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -49,19 +51,15 @@ class Tokenizer:
     def lead(self, bos: bool) -> Ids:
         return (self.backend.bos_token_id,) if bos and self.backend.bos_token_id is not None else ()
 
-    def answers(self, prompt: str, answers: Sequence[str]) -> tuple[Ids, ...]:
-        """As they follow the prompt or, where the two would merge into one token, as they stand alone."""
-        start, *whole = self.plain([prompt, *(prompt + answer for answer in answers)])
-
-        def tokens(answer: str, ids: Ids) -> Ids:
-            if (id := token_id(answer)) is not None:
-                return (id,)
-            return ids[len(start) :] if ids[: len(start)] == start and ids != start else self.plain([answer])[0]
-
-        return tuple(map(tokens, answers, whole))
+    def _answer(self, prompt: str, answer: str, known: Mapping[str, Ids]) -> Ids:
+        """As it follows the prompt or, where the two would merge into one token, as it stands alone."""
+        if (id := token_id(answer)) is not None:
+            return (id,)
+        start, ids = known[prompt], known[prompt + answer]
+        return ids[len(start) :] if ids[: len(start)] == start and ids != start else self.plain([answer])[0]
 
     def pieces(self, ids: Ids) -> list[str]:
-        return [self.backend.decode([token]) if token < self.size else token_answer(token) for token in ids]
+        return [self.backend.decode([token]) for token in ids]
 
     def corrupted(self, pair: Pair) -> str:
         """With random words in its blanks, if it has any."""
@@ -77,14 +75,35 @@ class Tokenizer:
 
     def checked(self, task: Task) -> tuple[list[TokenPair], list[Problem | None]]:
         """Each pair's tokens, and what keeps it from being run."""
-        clean = self.prompts([pair.clean for pair in task.pairs], task.bos)
-        corrupted = self.prompts([self.corrupted(pair) for pair in task.pairs], task.bos)
-        pairs = [
-            TokenPair(a, b, self.answers(pair.clean, pair.correct), self.answers(pair.clean, pair.incorrect))
-            for pair, a, b in zip(task.pairs, clean, corrupted, strict=True)
-        ]
+        for pair in task.pairs:
+            # The ids that happen to be in range are no better, so this is no fault of one row.
+            if (last := max((token_id(a) or 0 for a in pair.correct + pair.incorrect), default=0)) >= self.size:
+                fault = f"this model has no token {last}, so the file's ids are another tokenizer's."
+                raise InputError(pair.problem(f"{fault} Name its model with --model, or give the answers as text."))
+        batches = (task.pairs[at : at + _AT_ONCE] for at in range(0, len(task.pairs), _AT_ONCE))
+        pairs = [tokens for batch in batches for tokens in self._tokens(batch, task.bos)]
         faults = map(self._fault, task.pairs, pairs)
         return pairs, [pair.problem(fault) if fault else None for pair, fault in zip(task.pairs, faults, strict=True)]
+
+    def _tokens(self, pairs: Sequence[Pair], bos: bool) -> list[TokenPair]:
+        clean = self.prompts([pair.clean for pair in pairs], bos)
+        # No more work goes into a prompt that is too long.
+        pairs = [p if len(ids) <= self.limit else Pair("", "", (), ()) for p, ids in zip(pairs, clean, strict=True)]
+        corrupted = self.prompts([self.corrupted(pair) for pair in pairs], bos)
+        texts = [pair.clean + answer for pair in pairs for answer in ("", *pair.correct, *pair.incorrect)]
+        known = dict(zip(texts, self.plain(texts), strict=True))
+
+        def answers(pair: Pair, side: Sequence[str]) -> tuple[Ids, ...]:
+            return tuple(self._answer(pair.clean, answer, known) for answer in side)
+
+        return [
+            TokenPair(a, b, answers(pair, pair.correct), answers(pair, pair.incorrect))
+            for pair, a, b in zip(pairs, clean, corrupted, strict=True)
+        ]
+
+    @property
+    def limit(self) -> int:
+        return min(self.context, MAX_PROMPT_TOKENS)
 
     @cached_property
     def size(self) -> int:
@@ -101,8 +120,8 @@ class Tokenizer:
     def _fault(self, pair: Pair, tokens: TokenPair) -> str | None:
         answers = tokens.correct + tokens.incorrect
         length = len(tokens.clean) + max(map(len, answers), default=1) - 1
-        if length > (limit := min(self.context, MAX_PROMPT_TOKENS)):
-            return f"the prompt has {length} tokens, and the limit for this model is {limit}. Shorten it."
+        if length > self.limit:
+            return f"the prompt has {length} tokens, and the limit for this model is {self.limit}. Shorten it."
         if len(tokens.clean) != len(tokens.corrupted):
             clean, corrupted = ("|".join(self.pieces(ids[:60])) for ids in (tokens.clean, tokens.corrupted))
             return (
@@ -111,8 +130,6 @@ class Tokenizer:
             )
         if tokens.clean == tokens.corrupted:
             return f"the two prompts have the same tokens, so nothing has an effect. Change one: {pair.clean!r}"
-        if (last := max(map(max, filter(None, answers)), default=0)) >= self.size:
-            return f"this model has no token {last}, so the ids are another tokenizer's. Give the answers as text."
         if not all(answers) or set(tokens.correct) & set(tokens.incorrect):
             return "the correct and incorrect answers do not differ in their tokens. Change one."
         return None

@@ -46,7 +46,7 @@ def _check_archive(content: bytes, path: Path, above: int) -> None:
     with ZipFile(io.BytesIO(content)) as archive:
         check_size(path, expanded=sum(member.file_size for member in archive.infolist()))
         for text in (archive.read(member) for member in archive.infolist() if "worksheets/" in member.filename):
-            check_size(path, cells=text.count(b"<c ") + text.count(b"<c>"))
+            check_size(path, cells=sum(map(text.count, (b"<c ", b"<c>", b"<c/>"))))
             check_size(path, rows=sum(1 for _ in islice(_FILLED_ROW.finditer(text), 2 * MAX_ROWS)) - above)
 
 

@@ -20,6 +20,7 @@ from modcirc.words import listed
 BINARY_SUFFIXES = (".parquet", ".xlsx", ".xlsm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", *BINARY_SUFFIXES)
 _SEPARATORS = ",;\t|"
+_ABSENT = "\x1f"
 _HEADER_WITHIN = 30
 _STRAY_QUOTE = 'has a stray quote. Put the whole cell in quotes, and write a quote inside it as "".'
 
@@ -127,7 +128,7 @@ def _text(path: Path, layouts: Layouts) -> _Found:
     if path.suffix.lower() == ".txt" and len(usual) == 1 and plain_key("".join(top[:1])) not in usual:
         # Plain text has no header, and one text on each line.
         texts = enumerate(chain(top, lines), start=1)
-        return usual, (Row(n, dict.fromkeys(usual, text.rstrip("\n"))) for n, text in texts if text.strip())
+        return usual, (Row(n, dict.fromkeys(usual, text.rstrip())) for n, text in texts if text.strip())
     csv.field_size_limit(MAX_TABLE_BYTES)
     candidates = [
         (number, separator, cells)
@@ -136,9 +137,12 @@ def _text(path: Path, layouts: Layouts) -> _Found:
         for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
     ]
     start, separator, names = max(candidates, key=lambda c: _fit(layouts, c[2]), default=(1, ",", []))
+    header = "".join(top[start - 1 : start])
+    if separator not in header:  # With one column, a comma in a row can only be part of its text.
+        separator = _ABSENT
     while names and not names[-1].strip():  # A spreadsheet's padding must not hide a row with too many cells.
         names.pop()
-    is_spaced = f"{separator} " in "".join(top[start - 1 : start])
+    is_spaced = f"{separator} " in header
     reader = csv.reader(chain(top[start:], lines), delimiter=separator, skipinitialspace=is_spaced, strict=True)
     return _under_header(path, layouts, start, names, _delimited(reader, path, start, len(names)))
 
@@ -172,10 +176,13 @@ def _json(path: Path, layouts: Layouts) -> _Found:
     records: list[tuple[int, Any]]
     if isinstance(whole, list):
         records = list(enumerate(whole[: MAX_ROWS + 1], start=1))
+    elif isinstance(whole, dict):
+        records = [(1, whole)]
     else:
         check_size(path, rows=len(found := list(islice(lines, MAX_ROWS + 1))))
         records = [(number, _parsed(line)) for number, line in found]
-        if isinstance(whole, json.JSONDecodeError) and records and found[0][1].strip() in ("[", "{"):
+        is_one_value = path.suffix.lower() == ".json" and records and not isinstance(records[0][1], dict)
+        if is_one_value and isinstance(whole, json.JSONDecodeError):
             raise InputError(Problem(f"is not valid JSON ({whole.msg}). Correct it.", path, whole.lineno))
     keys = [{plain_key(k): v for k, v in record.items()} if isinstance(record, dict) else None for _, record in records]
     layout = _fitting(layouts, {key for cells in keys[:_HEADER_WITHIN] for key in cells or ()})

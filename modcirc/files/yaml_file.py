@@ -22,6 +22,7 @@ Place = tuple[str | int, ...]
 """The keys and indices that lead to a value."""
 
 YAML_SUFFIXES = (".yaml", ".yml")
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_YAML_DEPTH}. Flatten it."
 
 
 @lru_cache(maxsize=4096)
@@ -79,6 +80,8 @@ def _syntax_problem(error: MarkedYAMLError, path: Path, content: bytes) -> Probl
     unclosed = re.search("flow|quoted|simple key", error.context or "")
     mark = error.context_mark if unclosed else error.problem_mark
     remedy = "Close every bracket and quote, indent with spaces, and quote text that holds a colon or starts with {."
+    if "nesting depth" in (error.problem or ""):  # The parser looks ahead, and may reach its own limit first.
+        return Problem(_TOO_DEEP, path, mark.line + 1 if mark else 1)
     if "\xa0".encode() in content:
         remedy = f"It holds non-breaking spaces, as pasted text often does: retype them. {remedy}"
     return Problem(f"is not valid YAML ({error.problem}). {remedy}", path, mark.line + 1 if mark else 1)
@@ -109,7 +112,7 @@ class _Builder:
         self.values += 1
         self.lines.setdefault(place, _line(event))
         if len(place) > MAX_YAML_DEPTH:
-            raise self.error(event, f"is nested deeper than the limit of {MAX_YAML_DEPTH}. Flatten it.")
+            raise self.error(event, _TOO_DEEP)
         value: Any
         if isinstance(event, events.ScalarEvent):
             value = None if not event.style and event.value in ("", "~", "null") else event.value

@@ -17,15 +17,15 @@ def list_document(found: TaskList) -> Document:
     rows = [
         [
             task.name,
-            task.family or {"pairs": ""}.get(task.kind, task.kind),
+            task.family or ("" if task.kind == "pairs" else f"({task.kind})"),
             *(f"{size:,}" if size else "" for size in (task.evaluation, task.discovery)),
-            "; ".join(filter(None, [task.title, task.file, task.hub and "from the Hub", task.problem and "FAULTY"])),
+            "faulty" if task.problem else "the Hub" if task.hub else "workspace" if task.file else "",
         ]
         for task in found.tasks
     ]
     problems = [task.problem for task in found.tasks if task.problem]
     return [
-        Table(["task", "family", "pairs", "discovery", "about"], rows, "llrrl"),
+        Table(["task", "family", "pairs", "discovery", "from"], rows, "llrrl"),
         *([Bullets(problems)] if problems else []),
     ]
 

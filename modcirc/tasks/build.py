@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from modcirc.conventions import MAX_CELLS, MAX_TABLE_BYTES
 from modcirc.errors import InputError, Problem, suggest
 from modcirc.files.yaml_file import Document, plain_key
-from modcirc.tasks.pairs import make_pair
+from modcirc.tasks.pairs import make_pair, with_plain_spaces
 from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.rows import Rows, dataset_rows
 from modcirc.tasks.slots import Numbers, fill, slots_in
@@ -87,10 +87,11 @@ def build_corpus(name: str, form: TaskForm, document: Document, drop_bad_rows: b
     for row in rows:
         text = ""
         with remarks.on_row(path, row.line):
-            texts.append(text := fill(form.text, row.cells, limit=MAX_TABLE_BYTES))
+            text = fill(form.text, row.cells, limit=MAX_TABLE_BYTES)
+            texts.append(with_plain_spaces(text, form, (path, row.line), remarks))
         size.add(text)
     remarks.settle(bool(texts))
-    return Corpus(name, tuple(texts), form.max_tokens, form.bos, tuple(remarks.bad))
+    return Corpus(name, tuple(texts), form.max_tokens, form.bos, tuple(remarks.bad), remarks.notes)
 
 
 def _completed(template: Template, form: TaskForm) -> Template:

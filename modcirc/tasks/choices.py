@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from unicodedata import normalize
 
 from modcirc.errors import InputError
 from modcirc.files.yaml_file import Document
@@ -27,8 +28,8 @@ def draw_questions(form: TaskForm, document: Document, remarks: Remarks) -> Draw
     spelled: dict[str, str] = {}
     right = defaultdict(set)
     for question in questions:
-        right[question.text].add(spelled.setdefault(question.label.casefold(), question.label))
-    labels = list(({label.casefold(): label for label in form.choices.also} | spelled).values())
+        right[question.text].add(spelled.setdefault(_plain(question.label), question.label))
+    labels = list(({_plain(label): label for label in form.choices.also} | spelled).values())
     if questions and not form.choices.options and len(labels) < len(LETTERS):
         fault = f"three options need three labels, and the dataset has {len(labels)}. Name more under `also`."
         raise InputError(document.problem(("choices",), fault))
@@ -47,7 +48,7 @@ def draw_questions(form: TaskForm, document: Document, remarks: Remarks) -> Draw
         # A text that the dataset labels in two ways has two right answers, and neither may be a distractor.
         wrong = (text for text in shuffled(question.distractors or labels, rng) if text not in right[question.text])
         if len(distractors := tuple(islice(wrong, 2))) == 2:
-            label = question.label if form.choices.options else spelled[question.label.casefold()]
+            label = question.label if form.choices.options else spelled[_plain(question.label)]
             (evaluation if is_evaluated else discovery).append(replace(question, label=label, distractors=distractors))
             asked.add(question.text)
             evaluated |= {question.source} if is_evaluated else set()
@@ -56,6 +57,11 @@ def draw_questions(form: TaskForm, document: Document, remarks: Remarks) -> Draw
         remedy = f", and {sum(wanted)} are asked for. Add rows, or lower `pairs`." if form.pairs else ". Add rows."
         raise InputError(document.problem(("pairs",) if form.pairs else ("choices",), fault + remedy))
     return evaluation, discovery
+
+
+def _plain(label: str) -> str:
+    """`Red.` must not be a distractor for `red`."""
+    return normalize("NFKC", label).casefold().rstrip(".") or label
 
 
 def choices_task(name: str, form: TaskForm, drawn: Drawn) -> Task:

@@ -29,7 +29,7 @@ def make_pair(
         turn = int(values["template"]) - 1
 
     def tidy(text: str) -> str:
-        return _with_plain_spaces(text, form, place, remarks)
+        return with_plain_spaces(text, form, place, remarks)
 
     try:
         clean, corrupted = (tidy(fill(prompt or "", values)) for prompt in (template.clean, template.corrupted))
@@ -56,27 +56,28 @@ def make_pair(
     positions["END"] = Position(len(clean) - 1)
     group = group.strip().encode(errors="replace").decode()
     pair = Pair(clean, corrupted, correct, incorrect, group or None, positions, turn, *place)
-    for doubt in _doubts(pair) if form.join is Join.SPACE else ():
+    for doubt in _doubts(pair, form.join):
         remarks.note(*place, doubt)
     return pair
 
 
-def _with_plain_spaces(text: str, form: TaskForm, place: tuple[Path, int], remarks: Remarks) -> str:
+def with_plain_spaces(text: str, form: TaskForm, place: tuple[Path, int], remarks: Remarks) -> str:
     """Pasted text brings no-break spaces, which look like any other and change the tokens of the next word."""
     if text.isascii() or form.spaces is Spaces.KEEP:
         return text
-    if _INVISIBLE.search(text) or not is_normalized("NFC", text):
-        remarks.note(*place, "invisible characters or separate accents are kept, and change the tokens.")
     if (plain := NO_BREAK_SPACES.sub(" ", text)) != text:
         remarks.note(*place, "no-break spaces are read as plain ones. In a YAML task, `spaces: keep` keeps them.")
     return plain
 
 
-def _doubts(pair: Pair) -> Iterator[str]:
+def _doubts(pair: Pair, join: Join) -> Iterator[str]:
     """What may be meant, and more often is a spreadsheet's doing."""
+    texts = (pair.clean, pair.corrupted, *pair.correct, *pair.incorrect)
+    if any(_INVISIBLE.search(text) or not is_normalized("NFC", text) for text in texts if not text.isascii()):
+        yield "invisible characters or separate accents are kept, and change the tokens."
     if pair.clean.endswith(" "):
         yield "the prompt ends in a space, which most tokenizers make a token of its own. Remove it if not meant."
-    if pair.clean[-1].isdigit():
+    if join is Join.SPACE and pair.clean[-1].isdigit():
         is_list = _NUMBERS_AT_THE_END.search(pair.clean[-30:])
         bare = [answer for answer in pair.correct + pair.incorrect if answer[0].isalnum()]
         if any(is_list or len(answer) == 1 or not answer.isdigit() for answer in bare):

@@ -78,6 +78,7 @@ class Corpus:
     """Where each text is cut, counting the leading token. Texts are used whole without it."""
     bos: bool = True
     dropped: tuple[Problem, ...] = field(default=(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
 
 def token_answer(id: int) -> str:

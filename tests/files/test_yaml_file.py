@@ -67,3 +67,8 @@ def test_a_write_never_replaces_unasked_and_leaves_no_draft():
     assert path.read_text() == "mine"
     write_file(path, "new", replace=True)
     assert (path.read_text(), list(path.parent.iterdir())) == ("new", [path])
+
+
+def test_a_mapping_takes_in_another_and_its_own_keys_win():
+    assert parse("a: &a {x: 1, y: 2}\nb: {<<: *a, Y: 3}").data["b"] == {"x": "1", "Y": "3"}
+    assert problems(parse, "a: 1\n<<: x")[0].startswith("f.yaml:2: << takes in")
