@@ -62,7 +62,7 @@ def claim_import(
     except InputError as error:  # Its lines are those of a file that was never written.
         draft = registry.workspace.new_file(CLAIMS, id)
         raise InputError(*(p.message if p.path == draft and p.line else p for p in error.problems)) from None
-    return Result(claim_detail(claim))
+    return Result(claim_detail(claim), [claim.stated.notes or ""])
 
 
 def circuit_keys(

@@ -21,6 +21,7 @@ _ROLE_LABEL = re.compile(
     r"""("[^"\n]{1,80}"|'[^'\n]{1,80}'|(?:^|(?<=[,;]))[ \t]*[^\W\d][^:=,;\n]{0,80})[ \t]*[:=]""", re.MULTILINE
 )
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\xa0\u2009\u202f\r", "\"\"''   \n", "\u200b\ufeff$")
+_NOT_CONTENT = re.compile(r"#.*|^```.*|^[ \t]*+[-*•][ \t]+", re.MULTILINE)  # Comments, code fences and bullets.
 _HEADS_OF_LAYER = re.compile(
     r"""(?<![\w."'])(["']?)(?:l|layer[ _]?)?(\d++)\1\s*+:\s*+(?:\[([\d\s,]*+)\]|\(([\d\s,]*+)\))""", re.IGNORECASE
 )
@@ -65,7 +66,9 @@ def pasted_components(text: str) -> dict[str, str] | str:
     """A claim's `components`, from heads pasted as a list, as `role: heads` lines, or as a Python dictionary."""
     if len(text) > MAX_PASTED_CHARACTERS:
         raise InputError(f"A list of heads has a limit of {MAX_PASTED_CHARACTERS:,} characters. Keep only the heads.")
-    text = re.sub(r"#.*|^[ \t]*+[-*•][ \t]+", "", text.translate(_TYPOGRAPHY), flags=re.MULTILINE)  # And bullets.
+    text = _NOT_CONTENT.sub("", text.translate(_TYPOGRAPHY))
+    if pair := re.search(r"[\[(]\s*+([\[(]\s*+\d++\.0\s*+,\s*+\d++\.0\s*+[\])])", text):
+        raise InputError(f"{pair[1]} is ambiguous: one layer and head, or two heads. Write (9, 6), or L9H0 and L6H0.")
     text = _ROLE_BEFORE_BRACKETS.sub(r"\n\1: (", _HEADS_OF_LAYER.sub(_heads_of_layer, text))
     for pattern, replacement in _TIDYINGS:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)

@@ -86,6 +86,8 @@ def _best(listing: Listing, cut: Cut, noun: str) -> tuple[Collection[Unit], str]
             raise InputError(f"has no score as large as {cut.threshold:g}. Go below {sizes[ranked[0]]:.3g}.")
     if listing.always:
         listing.notes.append(f"It also keeps {counted(len(listing.always), noun)} that the file leaves unscored.")
+    if unscored := listing.unscored - listing.always - sizes.keys():
+        listing.notes.append(f"Left out: {counted(len(unscored), noun)} with no score.")
     chosen = listing.always.union(best)
     if _is_everything(chosen, listing.model):
         raise InputError(f"{how} are the whole model, which is no circuit. Keep fewer.")

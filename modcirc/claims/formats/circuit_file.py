@@ -36,9 +36,10 @@ class CircuitFile:
     @cached_property
     def _decoded(self) -> str:
         try:
-            return self.content.decode(detect_encoding(self.content))
+            text = self.content.decode(detect_encoding(self.content))
         except UnicodeDecodeError:
             return ""
+        return re.sub(r"(?m)^```\w*", "", text) if text.startswith("```") else text  # Copied with its code fence.
 
     @cached_property
     def pickled(self) -> Any:

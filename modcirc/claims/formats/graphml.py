@@ -13,8 +13,10 @@ from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, Edge, parse
 from modcirc.claims.formats.circuit_file import CircuitFile, expect, score_of
 from modcirc.claims.formats.listing import Listing
 from modcirc.claims.formats.names import end_named
+from modcirc.conventions import MAX_IMPORTED_UNITS
 from modcirc.errors import InputError, Problem
 
+_MOST_TAGS = 5 * MAX_IMPORTED_UNITS
 _KEYS = {
     "graph": {"model": "string", "task": "string", "level": "string"},
     "node": {"kind": "string", "layer": "int", "head": "int", "roles": "string"},
@@ -27,6 +29,8 @@ def read(file: CircuitFile, listing: Listing) -> str | None:
         return None
     if "<!DOCTYPE" in file.text:
         raise InputError("declares a document type, which can make a small file endless. Remove the <!DOCTYPE>.")
+    if file.text.count("<") > _MOST_TAGS:
+        raise InputError(f"has more tags than the limit of {_MOST_TAGS:,}. Save only the circuit.")
     try:
         root = ElementTree.fromstring(file.text.lstrip())
     except ElementTree.ParseError as error:
@@ -49,9 +53,10 @@ def read(file: CircuitFile, listing: Listing) -> str | None:
         if level is Level.NEURON:
             listing.add_neuron(parse_neuron(node.get("id", "")[:40]))
         elif isinstance(component := end_named(node.get("id", ""))[0], Component):
+            if level is Level.COMPONENT:
+                listing.add_component(component, score_of(node.get("score"), str(component)))
             for role in _roles(node.get("roles", "")):
                 listing.roles[role].add(component)
-            listing.add_component(component, marked=level is Level.COMPONENT)
     described = []
     for edge in edges:
         target, input = edge.get("target", ""), edge.get("input")

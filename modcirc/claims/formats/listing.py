@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from modcirc.claims.claim_form import Level
 from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, Edge, Neuron, mlp
@@ -25,6 +26,7 @@ class Listing:
     """What the file puts in the circuit."""
     sizes: dict[Unit, float] = field(default_factory=dict)
     """Absolute scores above zero, in the file's order. Their sign differs between tools, and within one."""
+    unscored: set[Unit] = field(default_factory=set)
     always: set[Unit] = field(default_factory=set)
     """What is kept whatever the scores are."""
     roles: dict[str, set[Component]] = field(default_factory=lambda: defaultdict(set))
@@ -37,14 +39,16 @@ class Listing:
         """A unit that is listed again, as at another position, keeps its largest score."""
         if marked:
             self.marked.add(unit)
-        if abs(score) > self.sizes.get(unit, 0):
+        if math.isnan(score):
+            self.unscored.add(unit)
+        elif abs(score) > self.sizes.get(unit, 0):
             self.sizes[unit] = abs(score)
 
     def add_component(self, component: Component, score: float = math.nan, marked: bool = True, role: str = "") -> None:
         self.model.check(component)
         self.add(component, score, marked)
         if role:
-            self.roles[role].add(component)
+            self.roles[" ".join(normalize("NFC", role).split())].add(component)
 
     def add_neuron(self, neuron: Neuron, score: float = math.nan, marked: bool = True) -> None:
         self.model.check(mlp(neuron.layer))

@@ -75,6 +75,7 @@ def _form(view: View) -> tuple[str, dict[str, Any], list[str]]:
         "source": {k: v for k, v in source.items() if v.strip()},
         "evidence": evidence,
     }
+    imported = {key: value for key, value in imported.items() if key != "origin" or not keys["source"]}
     members = imported or {"components": f"{' '.join(picked)}\n{pasted}".strip()}
     return id.strip(), {key: value for key, value in keys.items() if value} | members, faults
 

@@ -41,6 +41,7 @@ def workbook(*rows):
         "{0: (1,), 8: (10,),  # 9: (6, 9),\n 10: (0,)}",
         "HEADS: tuple[tuple[int, int], ...] = ((0, 1), (8, 10), (10, 0))",
         "layer 0: [1]\nlayer 8: [10]\nlayer 10: [0]",
+        "```csv\nlayer,head\n0,1\n8,10\n10,0\n```\n",
         "$0.1$,\xa08.10,\u200910.0",
     ],
     ids=lambda content: ascii(content[:30]),
@@ -95,8 +96,14 @@ def test_every_bad_row_is_named():
     found = problems(imported, "head,score\nL9H9,1\nL12H0,1\n09-Sep,1\nL1H1,high\n,1\n", "gpt2")
     assert [problem.split(" ")[0] for problem in found] == [f"circuit:{line}:" for line in (3, 4, 5, 6)]
     assert "without their layers" in problems(imported, "head\n9\n6\n", "gpt2")[0]
+    assert "[9.0, 6.0] is ambiguous" in problems(imported, '{"a": [[9.0, 6.0]]}', "gpt2")[0]
     assert "padded" in problems(imported, "head\n8.10\n10.00\n", "gpt2")[0]
     assert problems(imported, "a: 9.9\nb: 9.x", "gpt2")[0].startswith("circuit:2: '9.x' is not a component")
+
+
+def test_a_cut_says_how_many_rows_had_no_score():
+    result = imported("head,role,score\nL1H1,a\xa0b,2\nL1H2,a b,-3\nL1H3,c,1\nL1H4,c,\n", "gpt2", top=2)
+    assert result.roles == {"a b": ["L1H1", "L1H2"]} and "1 component with no score" in result.notes[0]
 
 
 def test_a_table_of_every_head_is_a_ranking():

@@ -177,6 +177,8 @@ def stretched():
         (lambda: "1.1 " * 30_000, "limit of 100,000 characters"),
         (lambda: b"x" * (2**24 + 1), "limit of 16 MiB"),
         (lambda: zipped(2**30), "unpacks past the limit"),
+        (lambda: "<graphml>" + "<a>" * 10**6, "more tags than the limit"),
+        (lambda: "[" + "," * 20_000_000, "limit of 20,000,000 values"),
         (stretched, "tensors past the limit"),
         (lambda: b"\x80\x04})" + b"\x94h\0\x86" * 100 + b"Ns.", "damaged"),
         (lambda: '<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "document type"),
