@@ -104,23 +104,25 @@ def profile_nodes(
     batch_size: int | None,
     advance: Advance,
 ) -> Arrays:
-    """`effects` and `activations` [pairs, numbers], `heads` [pairs, heads among them, width], `edges` [wired, wired].
+    """`activations` [pairs, numbers], `heads` [pairs, heads among them, width], `edges` [wired, wired].
 
     Activations are those of the clean prompt, averaged from the pair's first difference on. A head's is its norm.
     """
     profiled, edges = _Chosen(nodes, numbers, network.device), torch.zeros(len(wired), len(wired))
     is_head = torch.from_numpy(nodes.places(numbers)[1] == NodeKind.H)
-    found: dict[str, list[tuple[list[int], Tensor]]] = {"effects": [], "activations": [], "heads": []}
+    found: dict[str, list[tuple[list[int], Tensor]]] = {"activations": [], "heads": []}
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
-        totals = _Totals(batch)
-        found["effects"].append((chosen, attribute(batch, totals, integrated=True)["effects"][:, numbers]))
-        width, tokens = totals.clean[0].shape[-1], batch.per_pair(torch.ones_like(batch.owner))[:, None, None]
-        padded = [functional.pad(values.float(), (0, width - values.shape[-1])) for values in profiled.of(totals.clean)]
-        means = (batch.per_pair(torch.cat(padded, dim=1)) / tokens).cpu()
-        found["activations"].append((chosen, torch.where(is_head, means.norm(dim=-1), means[..., 0])))
-        found["heads"].append((chosen, means[:, is_head]))
         if len(wired):
+            attribute(batch, totals := _Totals(batch), integrated=True)
             edges += _edges(batch, totals, _Chosen(nodes, wired, network.device)).cpu()
+        else:
+            batch.network.run(batch.frame, batch.clean, alone := NodeRecording())
+        clean = totals.clean if len(wired) else alone.outputs
+        width, tokens = clean[0].shape[-1], batch.per_pair(torch.ones_like(batch.owner))[:, None, None]
+        means = [batch.per_pair(values.float()) / tokens for values in profiled.of(clean)]
+        padded = torch.cat([functional.pad(mean, (0, width - mean.shape[-1])) for mean in means], dim=1).cpu()
+        found["activations"].append((chosen, torch.where(is_head, padded.norm(dim=-1), padded[..., 0])))
+        found["heads"].append((chosen, padded[:, is_head]))
         advance(len(chosen) / len(pairs))
     arrays = {name: in_order(parts) for name, parts in found.items()}
     return arrays | {"edges": (edges / len(pairs)).numpy() * nodes.flows(wired)}

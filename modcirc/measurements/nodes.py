@@ -57,7 +57,6 @@ def node_scores(lab: Lab, task: Task) -> NodeScores:
 class Profile:
     """Some nodes on one task, in detail. See `engine.nodes.profile_nodes`."""
 
-    effects: Floats
     activations: Floats
     heads: Floats
     edges: Floats
@@ -73,9 +72,9 @@ def node_profile(lab: Lab, task: Task, numbers: Numbers, wired: Numbers) -> Prof
         return Measurement(profile_nodes(engine.network, Nodes(lab.subject.model), numbers, wired, *run), {})
 
     key = lab.key("profile", [_VERSION, task.content, numbers.tolist(), wired.tolist()])
-    return Profile(
-        **lab.require(key, f"activations and edges of {len(numbers):,} nodes on {task.name}", compute).arrays
-    )
+    what = f"activations{' and edges' * bool(len(wired))} of nodes on {task.name}"
+    arrays = lab.require(key, what, compute).arrays
+    return Profile(arrays["activations"], arrays["heads"], arrays["edges"])
 
 
 def knocked_out(lab: Lab, task: Task, sets: Sequence[Numbers]) -> Floats:

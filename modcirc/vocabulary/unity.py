@@ -7,7 +7,13 @@ import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
 from modcirc.claims.vocabulary import Recipe, Unity
-from modcirc.conventions import INTERACTION_PAIRS, INTERACTION_PARTITIONS, RANDOM_SETS
+from modcirc.conventions import (
+    INTERACTION_MODULES,
+    INTERACTION_PAIRS,
+    INTERACTION_PARTITIONS,
+    INTERACTION_WORDS,
+    RANDOM_SETS,
+)
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import NodeScores, knocked_out
 from modcirc.measurements.sampling import Floats, central_range, resampled_means
@@ -33,8 +39,10 @@ def unity(lab: Lab, modules: Sequence[Numbers], unseen: Sequence[NodeScores], re
         found += [
             _judged("correlation", null, correlations(sizes, rows), lab.seed) for null, rows in partitions.items()
         ]
-    rows = partitions["same sizes"][: 1 + INTERACTION_PARTITIONS]
-    by_task = np.stack([interactions(lab, task, numbers, rows) for task in unseen])
+    rows, is_tested = partitions["same sizes"][: 1 + INTERACTION_PARTITIONS], labels < INTERACTION_MODULES
+    if not is_tested.all():
+        rows = np.stack([labels[is_tested], *(rng.permutation(labels[is_tested]) for _ in rows[1:])])
+    by_task = np.stack([interactions(lab, task, numbers[is_tested], rows) for task in unseen])
     return [*found, _judged("interaction", "same sizes", by_task, lab.seed)]
 
 
@@ -65,7 +73,8 @@ def interactions(lab: Lab, scores: NodeScores, numbers: Numbers, partitions: Num
 
     The mean is over modules and pairs.
     """
-    task = replace(scores.task, pairs=scores.task.pairs[:INTERACTION_PAIRS])
+    words = np.cumsum([len(pair.clean.split()) for pair in scores.task.pairs[:INTERACTION_PAIRS]])
+    task = replace(scores.task, pairs=scores.task.pairs[: max(1, int((words <= INTERACTION_WORDS).sum()))])
     members = np.concatenate([np.unique(labels)[:, None] == labels for labels in partitions])
     metrics = knocked_out(lab, task, [*numbers[:, None], *(numbers[row] for row in members)])
     alone, together = np.split(metrics[:, :1] - metrics[:, 2:], [len(numbers)], axis=1)

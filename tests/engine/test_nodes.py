@@ -94,7 +94,12 @@ def test_effects_edges_knock_outs_and_heat_match_plain_hooks(family, metric):
 
     numbers = np.flatnonzero(nodes.places(np.arange(len(nodes)))[2] == 1)
     named, flows, profile = nodes.named(numbers), nodes.flows(numbers), node_profile(lab, task, numbers, numbers)
-    np.testing.assert_allclose(profile.effects, expected[:, numbers], atol=1e-4)
+    for pair, reference in enumerate(references):
+        first = int((reference.a[0, 0] != reference.b[0, 0]).flatten(1).any(1).float().argmax())
+        means = [reference.a[node[:2]][first:, node.unit].mean(0) for node in named]
+        values = [float(mean.norm() if len(mean) > 1 else mean) for mean in means]
+        for found in (profile, node_profile(lab, task, numbers, numbers[:0])):
+            np.testing.assert_allclose(found.activations[pair], values, atol=1e-4)
     for source, target in np.argwhere(np.triu(np.ones_like(flows), 1)):
         edge = np.mean([reference.edge(named[source], named[target]) for reference in references])
         if flows[source, target] or family != "gemma2":  # Its norms tie a layer's output neurons to all the others.
