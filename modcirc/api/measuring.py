@@ -1,21 +1,25 @@
 """`score`, and the upkeep of stored measurements."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 from modcirc.api.auditing import audit_in
+from modcirc.api.benchmarking import benchmark_in, model_lab
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.reconciling import measure_views
 from modcirc.api.result import Result
-from modcirc.api.targets import find_target, replaced_tasks
+from modcirc.api.targets import find_target, model_target, replaced_tasks
 from modcirc.api.task_loader import given_task
 from modcirc.claims.claim_form import Level
-from modcirc.claims.registry import load_models
+from modcirc.claims.registry import Registry, load_models
 from modcirc.composition.scores import Scores, scores
+from modcirc.conventions import DEFAULT_MODEL
 from modcirc.errors import InputError
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.effects import Method, effects
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.store import Store
 from modcirc.measurements.subject import Dtype, Subject
 from modcirc.tasks.catalog import stated_task
@@ -46,20 +50,12 @@ class Upkeep:
 
 
 def measure(**options: Unpack[Options]) -> Upkeep:
-    """Make the workspace's `data/measurements/` hold what its clusters need, and nothing else."""
+    """Make the workspace's `data/measurements/` hold what its clusters and the suite need, and nothing else."""
     registry = open_registry(workspace_of(options))
     *shipped, own = map(Store, registry.workspace.folders(MEASUREMENTS))
     needed, written = set(), []
-    for cluster in registry.clusters.values():
-        lab = lab_for(cluster.model, registry.models, options)
-        if lab.subject.dtype is not Dtype.FLOAT32:
-            raise InputError("Stored measurements are in float32, and these would replace them. Leave the dtype out.")
-        audited = audit_in(lab, registry, find_target(registry, cluster.id))
-        for name in () if cluster.model.unavailable else cluster.stated.behaviour:
-            if (task := stated_task(name, registry.workspace)) and task.metric is not Metric.KL:
-                effects(lab, task, Method.EAP)
-        labs = measure_views(lab, registry, audited, options)
-        for key, measurement in (item for each in labs for item in each.obtained.items()):
+    for lab in _used_labs(registry, options):
+        for key, measurement in lab.obtained.items():
             if key not in needed and not any(store.get(key) for store in shipped):
                 needed.add(key)
                 if lab.fresh or not own.get(key):
@@ -69,6 +65,23 @@ def measure(**options: Unpack[Options]) -> Upkeep:
     for key in deleted:
         own.remove(key)
     return Upkeep(written, deleted)
+
+
+def _used_labs(registry: Registry, options: Options) -> Iterator[Lab]:
+    """Each has obtained what one cluster needs, or what the commands on all of the default model need."""
+    for cluster in registry.clusters.values():
+        lab = lab_for(cluster.model, registry.models, options)
+        if lab.subject.dtype is not Dtype.FLOAT32:
+            raise InputError("Stored measurements are in float32, and these would replace them. Leave the dtype out.")
+        audited = audit_in(lab, registry, find_target(registry, cluster.id))
+        for name in () if cluster.model.unavailable else cluster.stated.behaviour:
+            if (task := stated_task(name, registry.workspace)) and task.metric is not Metric.KL:
+                effects(lab, task, Method.EAP)
+        yield from measure_views(lab, registry, audited, options)
+    if any(cluster.model.id == DEFAULT_MODEL for cluster in registry.clusters.values()):
+        lab = model_lab(registry, DEFAULT_MODEL, options)
+        benchmark_in(lab, model_target(registry, lab.subject))
+        yield lab
 
 
 def describe_model(name: PathLike, *, revision: str | None = None, workspace: PathLike | None = None) -> str:

@@ -7,6 +7,7 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.cluster import Cluster
 from modcirc.claims.evidence import Tier
 from modcirc.composition.audit import Audit
+from modcirc.composition.coherence import tests_among
 from modcirc.composition.conditions import Step, step
 from modcirc.composition.coverage import (
     ComponentEffect,
@@ -21,6 +22,7 @@ from modcirc.composition.coverage import (
 )
 from modcirc.composition.criterion import criterion
 from modcirc.composition.denominators import ComponentCount, ResidualVariance
+from modcirc.composition.lacking import judged_among, lacking
 from modcirc.composition.overlap import Overlaps, Units
 from modcirc.composition.participation import arranged, matrix, sources_of
 from modcirc.composition.scopes import CLUSTER, Scope
@@ -99,7 +101,9 @@ def benchmark(
     )
     if tasks:
         cluster = replace(cluster, stated=cluster.stated.model_copy(update={"behaviour": tuple(tasks)}))
-    verdicts = criterion(cluster, [claim for claim in claims if claim.is_published], scopes[0], measured, tier)
+    judged = judged_among(claims, cluster)
+    missing = lacking(judged, judged, lab.workspace)
+    verdicts = criterion(cluster, judged, scopes[0], measured, tier, (), missing.reconciliations)
     steps = [s for condition in verdicts.measured.conditions.values() for s in condition.next]
     return Benchmark(
         **vars(measured) | vars(matrix(model, claims, tasks)),
@@ -111,6 +115,8 @@ def benchmark(
         focus=None,
         required_tier=tier,
         criterion=verdicts,
+        reconciliations=tests_among(claims),
+        lacking=missing,
         overlap=Overlaps(claims),
         related=[],
         sources=sources_of(claims),

@@ -4,6 +4,7 @@ A union can differ from task to task, since a claim explains only the task that 
 taken in turn, and its bootstrap and its random sets are averaged with the others' draw by draw.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -103,6 +104,13 @@ def year_of(claim: Claim) -> int | None:
     return min((source.year for source in sources if source and source.year), default=None)
 
 
+def _date(claim: Claim) -> tuple[int, str, str]:
+    """A source states only its year. Within it, an arXiv number gives the order, and those with none come last."""
+    source = claim.stated.source
+    number = re.search(r"arxiv\.org/\w+/(\d{4}\.\d+)", (source and source.url) or "")
+    return year_of(claim) or 9999, number[1] if number else "none", claim.id
+
+
 def shares(labels: Sequence[str], units: Units, figures: Sequence[Figure]) -> list[Share]:
     rows = zip(labels, figures, strict=True)
     return [Share(label, units, f.value, f.interval, f.chance, f.versus_chance) for label, f in rows]
@@ -114,7 +122,7 @@ class SuiteCoverage:
     def __init__(self, model: Model, trials: Sequence[Trial], scopes: Sequence[Scope]) -> None:
         self._space, self._trials, self._scopes = space_of(model, Level.COMPONENT), trials, scopes
         self._names = [scope.name for scope in scopes]
-        self._history = sorted(scopes[1].claims, key=lambda claim: (year_of(claim) or 9999, claim.id))
+        self._history = sorted(scopes[1].claims, key=_date)
         self._claimed = self._masks([claim.components for claim in self._history])
         self._by_family: dict[str, list[dict[Units, Draws]]] = {}
         self._grown: dict[Units, Draws] = {}

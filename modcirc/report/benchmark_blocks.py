@@ -69,7 +69,7 @@ def cards(result: Benchmark) -> Cards:
             made.append(Card(title.capitalize(), "≤ " * whole.upper_bound + percent(whole.value), lines))
     if result.suite:
         claimed = sum(bool(task.claims) for task in result.suite)
-        families = [f"in {_families(result)}", f"{counted(len(result.left_out), 'task')} left out"]
+        families = [f"in {_families(result)}", *[f"{len(result.left_out)} more left out"] * bool(result.left_out)]
         made.append(Card("Tasks with a counted claim", f"{claimed} of {len(result.suite)}", families))
     return Cards(made)
 
@@ -182,7 +182,7 @@ def variance_blocks(result: Benchmark) -> Document:
 def growth_blocks(result: Benchmark, shown: Sequence[Units] = UNITS) -> Document:
     if not result.growth:
         return []
-    note = "The suite's coverage once a claim has joined the earlier ones. Within a year, claims are in order of id."
+    note = "The suite's coverage once a claim has joined the earlier ones. Within a year, they go by arXiv number."
     years = {step.year: [s.claim for s in result.growth if s.year == step.year] for step in result.growth}
     note += "".join(f" {year or 'Undated'}: from {ids[0]}." for year, ids in years.items())
     rows = [(step.claim, step) for step in result.growth]

@@ -31,6 +31,7 @@ def test_the_shipped_measurements_are_just_those_that_the_clusters_use():
         for id in CLUSTERS
         for run in (modcirc.audit(id, stored_only=True), modcirc.score(id, method="eap", stored_only=True))
     ]
+    results.append(modcirc.audit("gpt2-small", stored_only=True))
     used = [measurement for result in results for measurement in result.measurements]
     known = open_registry(Workspace.at())
     for id in CLUSTERS:

@@ -54,15 +54,10 @@ def _units() -> Units:
 
 def _circuits(_view: View, result: Result) -> None:
     units = _units()
-    left, right = st.columns(2, gap="large")
-    with left:
-        if result.data.suite[0].circuits:
-            widgets.chart(result, "tasks_by_circuits", wide=True, units=units)
-        else:
-            widgets.show(Paragraph("No claim about this model is counted, so there is nothing to draw."))
-    with right:
-        widgets.document(benchmark_blocks.family_blocks(result.data, [units]), "families", result, "families")
-        widgets.document(benchmark_blocks.task_blocks(result.data, [units]), "tasks", result, "tasks")
+    if result.data.suite[0].circuits:
+        widgets.chart(result, "tasks_by_circuits", wide=True, units=units)
+    widgets.document(benchmark_blocks.family_blocks(result.data, [units]), "families", result, "families")
+    widgets.document(benchmark_blocks.task_blocks(result.data, [units]), "tasks", result, "tasks")
 
 
 def _growth(_view: View, result: Result) -> None:

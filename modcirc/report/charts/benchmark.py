@@ -30,7 +30,14 @@ def tasks_by_circuits(result: Benchmark, units: str = Units.HEADS) -> Chart:
         if share.units == units
     ]
     ids = list(dict.fromkeys(str(cell["claim"]) for cell in cells))
-    plain = {"title": None, "labelLimit": 300, "labelOverlap": False, "ticks": False, "domain": False}
+    plain = {
+        "title": None,
+        "labelLimit": 300,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "ticks": False,
+        "domain": False,
+    }
     base = chart(cells).encode(
         x=alt.X(
             "claim:N",
@@ -40,7 +47,7 @@ def tasks_by_circuits(result: Benchmark, units: str = Units.HEADS) -> Chart:
         y=alt.Y("row:N", scale=alt.Scale(domain=list(labels.values()), paddingInner=0.08), axis=plain),
         tooltip=tips("task", "claim", *_TIPS),
     )
-    title = f"share of {'the heads’' if units == Units.HEADS else 'all'} effect (dot: above chance; frame: its task)"
+    title = f"share of {'the heads’' if units == Units.HEADS else 'all'} effect (dot: above chance; frame: own)"
     scale = alt.Scale(domain=[0, 1], range=[BLANK, BLUE], interpolate="rgb")
     colour = alt.Color("value:Q", scale=scale, legend=legend(title, format="%", tickCount=3))
     dots = base.mark_point(filled=True, size=22, opacity=1, color="white", stroke="black", strokeWidth=1)
