@@ -1,5 +1,6 @@
 """From a listing to a claim's keys: the circuit that the file marks, or the best of its scores."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -53,7 +54,7 @@ def claim_keys(listing: Listing, format: str, cut: Cut, file: str) -> dict[str, 
     elif level:
         units.sort()
     else:
-        units.sort(key=lambda name: (len(name), name))
+        units.sort(key=lambda name: list(map(int, re.findall(r"\d+", name))))
     notes = " ".join([f"Imported from {file} ({format}): {how}.", *listing.notes])
     keys = {"origin": "imported", **({"level": str(level)} if level else {}), **listing.keys, "notes": notes}
     return keys | {f"{noun}s": list(map(str, units))} | _by_role(listing, units)
