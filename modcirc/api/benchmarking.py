@@ -5,7 +5,7 @@ from typing import Unpack
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import Names, Target, methods, model_target, names, replaced_tasks
-from modcirc.api.task_loader import given_corpus
+from modcirc.api.task_loader import given_corpus, given_task
 from modcirc.claims.evidence import Tier
 from modcirc.claims.registry import Registry
 from modcirc.composition import benchmark as benchmarking
@@ -14,8 +14,8 @@ from modcirc.errors import InputError
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
 from modcirc.tasks.catalog import named_files
-from modcirc.tasks.suite import load_suite
-from modcirc.workspace import SHIPPED, Workspace
+from modcirc.tasks.suite import Families, load_suite, suite_files
+from modcirc.workspace import SHIPPED
 
 
 def benchmark(
@@ -44,14 +44,14 @@ def benchmark_of(
     lab = model_lab(registry, target, options)
     found = model_target(registry, lab.subject, without, tier)
     result = benchmark_in(lab, found, corpus, method, tier)
-    return Result(result, [*found.notes, *replaced_in_suite(registry.workspace), *lab.notes])
+    return Result(result, [*found.notes, *suite_notes(lab)])
 
 
 def benchmark_in(
     lab: Lab, target: Target, corpus: Names = (), method: Names = (), tier: Tier = Tier.CAUSAL
 ) -> benchmarking.Benchmark:
     corpora = [given_corpus(lab, name) for name in dict.fromkeys(names(corpus)) or SUITE_CORPORA]
-    suite, chosen = load_suite(lab.workspace), methods(method, [Method.EAP_IG])
+    suite, chosen = suite_for(lab), methods(method, [Method.EAP_IG])
     return benchmarking.benchmark(lab, target.cluster, target.members, suite, corpora, chosen, tier)
 
 
@@ -64,6 +64,12 @@ def model_lab(registry: Registry, name: PathLike | None, options: Options) -> La
     return lab
 
 
-def replaced_in_suite(workspace: Workspace) -> list[str]:
-    own = (name for name, path in named_files(workspace).items() if not path.is_relative_to(SHIPPED / "data"))
-    return replaced_tasks(workspace, own)
+def suite_for(lab: Lab) -> Families:
+    if not lab.drop_bad_rows:
+        return load_suite(lab.workspace)
+    return {family: [given_task(lab, name) for name in files] for family, files in suite_files(lab.workspace).items()}
+
+
+def suite_notes(lab: Lab) -> list[str]:
+    own = (name for name, path in named_files(lab.workspace).items() if not path.is_relative_to(SHIPPED / "data"))
+    return [*replaced_tasks(lab.workspace, own), *lab.notes]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from modcirc.api.auditing import on_one_model
-from modcirc.api.benchmarking import model_lab, replaced_in_suite
+from modcirc.api.benchmarking import model_lab, suite_for, suite_notes
 from modcirc.api.options import Options, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import Names, Target, model_target, names, replaced, replaced_tasks
@@ -22,7 +22,7 @@ from modcirc.composition.suite import suite_scopes
 from modcirc.conventions import GRAPH_EDGES
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
-from modcirc.tasks.suite import Families, load_suite
+from modcirc.tasks.suite import Families
 
 
 def component(
@@ -33,12 +33,12 @@ def component(
         raise InputError(f"Give the component as text, such as 'L8H10': as a number, 8.10 is 8.1. This is {name!r}.")
     if len(found := parse_components(name)) != 1:
         raise InputError(f"{name!r} is not one component. Name one head, as L8H10 or 8.10, or one MLP, as MLP8.")
-    registry, required = open_registry(workspace := workspace_of(options)), Tier.parse(tier, "tier")
+    registry, required = open_registry(workspace_of(options)), Tier.parse(tier, "tier")
     lab = model_lab(registry, None, options)
     target = model_target(registry, lab.subject, without, required)
     target.cluster.model.check(found[0])
     result = entry(lab, target.cluster.model, found[0], target.members, _tasks(task, lab), required)
-    return Result(result, [*target.notes, *replaced_in_suite(workspace), *lab.notes])
+    return Result(result, [*target.notes, *suite_notes(lab)])
 
 
 def interference(
@@ -67,9 +67,9 @@ def connectome(
     """The model's graph with its `top` edges. The result has `to_graph`, for networkx, and `to_graphml`."""
     if top < 1:
         raise InputError("The number of edges must be at least 1. Correct --top.")
-    registry = open_registry(workspace := workspace_of(options))
+    registry = open_registry(workspace_of(options))
     target = model_target(registry, (lab := model_lab(registry, None, options)).subject)
-    return Result(connectome_in(lab, target, task, top), [*target.notes, *replaced_in_suite(workspace), *lab.notes])
+    return Result(connectome_in(lab, target, task, top), [*target.notes, *suite_notes(lab)])
 
 
 def connectome_in(lab: Lab, target: Target, task: Names = (), top: int = GRAPH_EDGES) -> connecting.Connectome:
@@ -80,7 +80,7 @@ def connectome_in(lab: Lab, target: Target, task: Names = (), top: int = GRAPH_E
 
 def _tasks(given: Names, lab: Lab) -> Families:
     chosen = list(dict.fromkeys(map(task_name, names(given))))
-    return {"given": [given_task(lab, name) for name in chosen]} if chosen else load_suite(lab.workspace)
+    return {"given": [given_task(lab, name) for name in chosen]} if chosen else suite_for(lab)
 
 
 def _representatives(target: Target) -> list[Claim]:

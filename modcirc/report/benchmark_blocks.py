@@ -131,7 +131,7 @@ def provenance_blocks(measurements: Sequence[Provenance]) -> Document:
 
 
 def _share_cells(share: Share) -> list[str]:
-    return chance_cells(share, int(share.chance.high < 0.095)) if share.chance.high or share.value else ["0", "", ""]
+    return chance_cells(share, int(share.chance.high < 0.015)) if share.chance.high or share.value else ["0", "", ""]
 
 
 def _coverage_table(column: str, rows: Sequence[tuple[str, Covered]], units: Units) -> Document:

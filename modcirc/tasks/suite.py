@@ -16,17 +16,28 @@ from modcirc.workspace import Workspace
 Families = dict[str, list[Task]]
 
 
-def load_suite(workspace: Workspace) -> Families:
-    """Families and their tasks, in alphabetical order. Nothing is fitted on them, so they have no discovery split."""
-    families: Families = {}
+def suite_files(workspace: Workspace) -> dict[str, dict[str, Document]]:
+    """By family and by name, in alphabetical order."""
+    families: dict[str, dict[str, Document]] = {}
     for name, path in sorted(named_files(workspace).items()):
         if path.suffix.lower() in YAML_SUFFIXES:
             form = _form(document := read_yaml(path))
             if family := " ".join((form.family or "").lower().split()):
-                file = form.dataset and form.dataset.file
-                table = hash(read_bytes(path.parent / file, MAX_TABLE_BYTES)) if file else None
-                families.setdefault(family, []).append(_evaluation(name, document, table))
+                families.setdefault(family, {})[name] = document
     return dict(sorted(families.items()))
+
+
+def load_suite(workspace: Workspace) -> Families:
+    """Nothing is fitted on these tasks, so they come without their discovery splits."""
+    return {
+        family: [_evaluation(name, document, _table(document)) for name, document in files.items()]
+        for family, files in suite_files(workspace).items()
+    }
+
+
+def _table(document: Document) -> int | None:
+    dataset = _form(document).dataset
+    return hash(read_bytes(document.path.parent / dataset.file, MAX_TABLE_BYTES)) if dataset and dataset.file else None
 
 
 @lru_cache(maxsize=256)
@@ -35,7 +46,7 @@ def _form(document: Document) -> TaskForm:
 
 
 @lru_cache(maxsize=256)
-def _evaluation(name: str, document: Document, _table: int | None) -> Task:
+def _evaluation(name: str, document: Document, _content: int | None) -> Task:
     """Cached for the dashboard's clicks. Evaluation pairs are drawn first, so they are the same without the rest."""
     form = _form(document)
     splits = form.pairs and form.pairs.model_copy(update={"discovery": 0})

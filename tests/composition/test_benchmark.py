@@ -100,6 +100,8 @@ def test_tasks_that_the_model_cannot_do_or_read_are_reported_and_change_no_figur
         ]
         assert result.left_out[1].reason.startswith("uneven.csv:4: the clean prompt has")
         assert result.coverage == before
+    dropped = small(drop_bad_rows=True)
+    assert "cannot tokenise" not in [r.kind for r in dropped.left_out] and "uneven" in " ".join(dropped.notes)
 
 
 def test_the_suite_holds_the_evaluation_pairs_and_follows_its_files(small):
