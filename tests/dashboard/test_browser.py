@@ -14,6 +14,7 @@ import modcirc
 from tests import tiny as models
 from tests.browser import chromium, chromium_path, server
 from tests.builders import PUBLISHED, ROOT, claim, cluster, write
+from tests.claims.formats import files
 
 DASHBOARD = [sys.executable, "-m", "modcirc", "dashboard", "--no-browser", "--port", "{port}"]
 FROM_A_CLONE = [
@@ -172,6 +173,21 @@ def test_adding_a_claim_changes_the_audit_and_two_tabs_lose_nothing(start, tab):
     extended = modcirc.audit("ioi", stored_only=True).row("component-count", scope="extended").value
     assert extended == pytest.approx(before + 1 / 156)
     expect(card(first, "Components")).to_contain_text(f"{extended:.1%}")
+
+
+def test_the_claim_form_takes_another_tools_ranking(start, tab):
+    page = tab(f"{start()}/claims?do=Add+a+claim")
+    ranking = files.circuitkit({"A9.9": 3, "A4.3": 2, "MLP 3": 1})
+    page.locator("input[type=file]").set_input_files(write("scores.json", ranking))
+    expect(page.get_by_text("is a ranking")).to_be_visible()
+    for role, label, text in (("spinbutton", "the top", "2"), ("textbox", "Id", "mine")):
+        page.get_by_role(role, name=label, exact=role == "textbox").fill(text)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("What mine would add")).to_be_visible()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("is in the registry")).to_be_visible()
+    saved = modcirc.claim_show("mine")
+    assert (saved.components, saved.origin) == (["L4H3", "L9H9"], "imported")
 
 
 def test_a_file_edited_on_disk_shows_on_refresh_and_a_broken_one_with_its_line(start, tab):
