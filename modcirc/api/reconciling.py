@@ -7,7 +7,8 @@ from modcirc.api.auditing import audit_in
 from modcirc.api.circuits import verify
 from modcirc.api.options import Options, PathLike, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
-from modcirc.api.targets import find_target, replaced, replaced_tasks
+from modcirc.api.targets import find_target, is_model, replaced, replaced_tasks
+from modcirc.api.task_loader import claimed_task
 from modcirc.circuits.standing import Dossier
 from modcirc.claims.pairing import match
 from modcirc.claims.reconciliations import Reconciliation
@@ -21,6 +22,7 @@ from modcirc.measurements.subject import Dtype
 from modcirc.report.reconciliation_blocks import Completion
 from modcirc.views import reconciling
 from modcirc.views.roles import Roles, detect
+from modcirc.words import listed
 
 
 def reconcile(a: PathLike, b: PathLike, **options: Unpack[Options]) -> Result[Reconciliation]:
@@ -37,12 +39,12 @@ def reconcile(a: PathLike, b: PathLike, **options: Unpack[Options]) -> Result[Re
     if found and found.seed == lab.seed:
         note = "This is a stored result; --fresh runs the test again."
     else:
-        found = reconciling.reconcile(lab, pair, registry.models, dossier.pair_fingerprint(*claims))
+        found = reconciling.reconcile(lab, pair, registry.models, claimed_task, dossier.pair_fingerprint(*claims))
         note = "It is not kept as evidence: that needs two claims in the registry, on their own model in float32."
         if is_evidence:
             dossier.keep_reconciliation(found)
             note = "The result is kept as evidence, in data/evidence/."
-    return Result(found, [note, *replaced(registry, claims), *replaced_tasks(workspace, [pair.task])])
+    return Result(found, [note, *lab.notes, *replaced(registry, claims), *replaced_tasks(workspace, [pair.task])])
 
 
 def roles(**options: Unpack[Options]) -> Result[Roles]:
@@ -75,14 +77,17 @@ def complete(target: PathLike, **options: Unpack[Options]) -> Result[Completion]
 
 
 def _audited(name: str, options: Options) -> Audit:
-    found = find_target(registry := open_registry(workspace_of(options)), name)
+    if is_model(registry := open_registry(workspace_of(options)), name):
+        raise InputError(f"{name} is a model. Complete one of the clusters: {listed(registry.clusters)}.")
+    found = find_target(registry, name)
     return audit_in(lab_for(found.cluster.model, registry.models, options), registry, found)
 
 
 def measure_views(lab: Lab, registry: Registry, audited: Audit, options: Options) -> list[Lab]:
     """For `measure`: obtains what an audit's reconciliations rest on, and the roles in its related claims' models."""
     for test in audited.reconciliations:
-        reconciling.reconcile(lab, match(registry.claim(test.a), registry.claim(test.b)), registry.models, "")
+        pair = match(registry.claim(test.a), registry.claim(test.b))
+        reconciling.reconcile(lab, pair, registry.models, claimed_task, "")
     related = (registry.claim(row.id) for row in audited.related)
     models = dict.fromkeys(claim.model for claim in related if claim.heads and not claim.model.unavailable)
     others = [lab_for(model, registry.models, options) for model in models]

@@ -102,7 +102,8 @@ def _site_of(claim: Claim) -> Site:
 
 
 def _common_site(a: Claim, b: Claim) -> Site:
-    first, second = _site_of(a), _site_of(b)
+    """Features that give no site are taken at the subspace's. A dictionary that names another is refused on loading."""
+    first, second = _site_of(a if a.stated.site else b), _site_of(b)
     layers = tuple(layer for layer in first.layers if layer in second.layers)
     if (first.at, first.token) != (second.at, second.token) or not layers:
         raise InputError(

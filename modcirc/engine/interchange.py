@@ -107,7 +107,7 @@ def measure_features(
 
     error = torch.tensor([dictionary.error(setting.every_token(setting.task.pairs))])
     if error > RECONSTRUCTION_ERROR:
-        return {"error": error, "fit": -error * 1e9}
+        return {"error": error, "fit": torch.tensor(-torch.inf)}
     if isinstance(wanted, int):
         chosen = features.choose_features(dictionary, own.fitting, own.goal, wanted)
     else:

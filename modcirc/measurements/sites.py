@@ -151,6 +151,6 @@ def _check_size(dictionary: "Dictionary", claim: Claim, width: int, wanted: Sequ
         fault = (
             f"The dictionary of {claim.id} has the wrong size: it reads {reads} dimensions, and the site has {width}"
         )
-        raise InputError(f"{fault}. Give a dictionary for the {claim.stated.site} in {claim.model.name}.")
+        raise InputError(f"{fault}. Give a dictionary for that site of {claim.model.name}.")
     if not isinstance(wanted, int) and wanted[-1] >= size:
         raise InputError(f"{claim.id} lists feature {wanted[-1]}, and its dictionary has 0 to {size - 1}. Correct it.")

@@ -40,13 +40,12 @@ class Found:
         return int(self.measurement.facts["layer"])
 
 
-def for_interchange(task: Task, claim: Claim, seed: int) -> Task:
+def for_interchange(task: Task, claim: Claim, token: str, seed: int) -> Task:
     """With one split to fit on and one to report on."""
-    assert claim.stated.site
     if task.metric not in (Metric.LOGIT_DIFFERENCE, Metric.PROBABILITY_DIFFERENCE):
         fault = f"An interchange must turn an answer over, which {task.name}'s metric ({task.metric}) cannot show"
         raise InputError(f"{fault}. Give {claim.id} pairs with correct and incorrect answers.")
-    task, token = split(task, seed), claim.stated.site.token
+    task = split(task, seed)
     for pair in task.pairs + task.discovery:
         if token not in pair.positions:
             raise InputError(f"{claim.id} is at {token}, no position of {task.name}. {suggest(token, pair.positions)}")

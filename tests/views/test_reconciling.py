@@ -8,8 +8,10 @@ from string import ascii_lowercase
 
 import pytest
 import torch
+from huggingface_hub.errors import EntryNotFoundError
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 
 import modcirc
 from modcirc.views.checks import check
@@ -125,6 +127,28 @@ def test_a_dictionary_from_a_folder_is_used_and_is_part_of_the_fingerprint(add):
     assert (poor.verdict, len(poor.checks), "reconstructs" in poor.reason) == ("inconclusive", 1, True)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_release_is_loaded_and_a_centred_dictionary_sees_centred_values(add, monkeypatch):
+    """This dictionary has no feature for the mean, so it rebuilds only what is centred."""
+    dictionary(hook_name="blocks.1.hook_resid_pre", model_from_pretrained_kwargs={"center_writing_weights": True})
+    weights = load_file("sae/sae_weights.safetensors")
+    weights["W_dec"] -= weights["W_dec"].mean(1, keepdim=True)
+    save_file(weights, "sae/sae_weights.safetensors")
+
+    def download(repo_id, filename, **_):
+        assert repo_id == "someone/dictionaries"
+        if not Path(filename).exists():
+            raise EntryNotFoundError(filename)
+        return filename
+
+    monkeypatch.setattr("sae_lens.loading.pretrained_sae_loaders.hf_hub_download", download)
+    add("released", dictionary="someone/dictionaries:sae", features=list(range(64)))
+    add("sub", site={"at": "residual", "layers": [0]}, variable="v")
+    found = modcirc.reconcile("released", "sub")
+    assert (found.verdict, found.checks[1].value) == ("inconclusive", 1)  # Any 64 of 64 features do as well.
+    assert "the SAELens release someone/dictionaries:sae" in found.stand_ins[0]
+
+
 def test_a_stand_in_dictionary_is_trained_without_wandb_and_stays_in_the_cache(add, monkeypatch):
     monkeypatch.setattr("sae_lens.training.sae_trainer.wandb", None)
     add("described", site=SITE, dictionary="the authors' own, never released", features=["10000"])
@@ -150,6 +174,11 @@ def test_a_dictionary_that_does_not_fit_is_refused(add, made, keys, message):
     add("features", **dictionary(**made) | keys)
     assert message in problems(modcirc.reconcile, "features", "heads")[0]
     assert not Path("data/evidence").exists()
+
+
+def test_a_dictionary_of_another_model_is_refused():
+    claim("features", **dictionary(768, model_name="pythia-160m"))
+    assert "trained on EleutherAI/pythia-160m" in problems(modcirc.reconcile, "features", "wang2023-ioi")[0]
 
 
 def test_pickled_weights_are_never_opened(add):

@@ -8,6 +8,7 @@ import pytest
 
 import modcirc
 from modcirc.api.options import lab_for
+from modcirc.api.task_loader import claimed_task
 from modcirc.claims.claim_form import Role
 from modcirc.claims.components import names
 from modcirc.claims.pairing import match
@@ -78,7 +79,7 @@ def test_nothing_is_lacking_and_the_evidence_is_what_the_shipped_measurements_gi
     assert not audit.lacking.verifications + audit.lacking.reconciliations, "run scripts/remeasure.py"
     for test in audit.reconciliations:
         pair = match(known.claim(test.a), known.claim(test.b))
-        again = reconciling.reconcile(stored, pair, known.models, test.fingerprint)
+        again = reconciling.reconcile(stored, pair, known.models, claimed_task, test.fingerprint)
         assert (again.verdict, again.reason) == (test.verdict, test.reason)
         assert [check.value for check in again.checks] == pytest.approx([c.value for c in test.checks], abs=1e-4)
 
