@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from modcirc.errors import InputError
-from modcirc.files.disk import write_file
-from modcirc.files.forms import FORMAT
+from modcirc.files.cache_file import recall, remember
 from modcirc.words import counted
-from modcirc.workspace import cache_folder
+from modcirc.workspace import cache_folder, not_cached
 
 if TYPE_CHECKING:
     from openai import APIError, OpenAI
@@ -48,7 +48,7 @@ class Chat:
 
     def ask(self, prompts: Sequence[str], max_tokens: int, progress: Callable[[str, float], None]) -> list[str | None]:
         """None for a refusal, or an empty or malformed reply. The others are cached, by server, model and prompt."""
-        replies = {prompt: self._cached(prompt) for prompt in prompts}
+        replies = {prompt: self._cached(prompt, max_tokens) for prompt in prompts}
         if missing := [prompt for prompt, reply in replies.items() if reply is None]:
             import openai
 
@@ -60,7 +60,7 @@ class Chat:
                         replies[prompt] = self._call(client, prompt, max_tokens)
                         progress(label, min(done / len(missing), 0.999))
             except openai.APIError as error:
-                kept = f"Replies kept: {sum(map(bool, replies.values())):,} of {len(replies):,}"
+                kept = f"Replies kept: {len(replies) - self.unanswered(prompts):,} of {len(replies):,}"
                 raise InputError(f"{self.url} {self._fault(error)} {kept}; a rerun carries on from there.") from None
             finally:
                 progress(label, 1)
@@ -70,12 +70,10 @@ class Chat:
         name = hashlib.sha256(json.dumps([self.url.rstrip("/"), self.model, prompt]).encode()).hexdigest()[:32]
         return cache_folder() / "replies" / f"{name}.json"
 
-    def _cached(self, prompt: str) -> str | None:
-        with suppress(OSError, ValueError):
-            match json.loads(self._file(prompt).read_bytes()):
-                case {"format": version, "reply": str(reply)} if version == FORMAT and reply:
-                    return reply
-        return None
+    def _cached(self, prompt: str, max_tokens: int | None = None) -> str | None:
+        """A reply may have been cut short, so it holds only for the length that was asked for."""
+        known = recall(self._file(prompt))
+        return str(known["reply"]) if known and max_tokens in (None, known["max_tokens"]) else None
 
     @property
     def _is_openai(self) -> bool:
@@ -127,7 +125,10 @@ class Chat:
             raise
         if reply := _reply(response.content):
             reply = self._without_key(reply)
-            write_file(self._file(prompt), json.dumps({"format": FORMAT, "reply": reply}), replace=True)
+            try:
+                remember(self._file(prompt), {"reply": reply, "max_tokens": max_tokens})
+            except InputError as error:
+                print(not_cached(error), file=sys.stderr)
         return reply
 
     def _without_key(self, text: str) -> str:

@@ -57,6 +57,11 @@ def cache_folder() -> Path:
     return user_cache_path("modcirc")
 
 
+def not_cached(error: InputError) -> str:
+    """A cache that cannot be written costs a warning, and never the result."""
+    return f"Not cached: {error} MODCIRC_CACHE moves the cache."
+
+
 def visible_files(folder: Path, *, deep: bool) -> Iterator[Path]:
     """The files in a folder, in a fixed order, without hidden ones. A folder that cannot be listed is an error."""
     if not folder.is_dir():

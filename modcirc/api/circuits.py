@@ -21,11 +21,13 @@ from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import Level, is_file_name, task_name
 from modcirc.claims.drafts import check_id_is_free, model_keys, read_draft, save_claim, save_model
 from modcirc.claims.findings import DECISIVE, Finding, Test
+from modcirc.claims.registry import Registry, load_registry
 from modcirc.claims.spaces import space_of
 from modcirc.composition.details import claim_detail
 from modcirc.composition.overlap import overlaps_of
 from modcirc.conventions import TARGET_FAITHFULNESS
 from modcirc.errors import InputError
+from modcirc.files.disk import locked
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.lab import Lab
@@ -76,8 +78,10 @@ def discover(
         raise InputError(
             "Two groups differ only in letter case or punctuation. Give them one name, or clearly different ones."
         )
-    for new in (id, *groups.values()):
-        check_id_is_free(registry, new, force)
+    check_id_is_free(registry, id, force)
+    for new in groups.values():  # An interrupted run may have saved some, which shows once they are found again.
+        old = registry.claims.get(new.lower())
+        check_id_is_free(registry, new, force or bool(old and old.stated.found_on == marks(pairs.discovery)))
     if not lab.stored_only:
         lab.engine.tokenizer.pairs(replace(given, pairs=given.pairs + given.discovery))  # Every bad row, at once.
 
@@ -102,17 +106,14 @@ def discover(
     findings = run_tests(lab, claim, pairs, [default], "", in_depth=False)
     findings.append(faithfulness_curve(lab, pairs, space, found.ranking, str(default), claim=claim.id, fingerprint=""))
 
-    # Nothing is written until all has been computed, and the claim comes last, so that it never lacks its task.
-    save_task(files)
-    save_model(model, registry.workspace)
-    dossier = Dossier(registry)
-    findings = [finding.model_copy(update={"fingerprint": dossier.fingerprint(claim)}) for finding in findings]
-    saved = [save_claim(registry, new, text, force) for new, text in texts.items()]
-    evidence = findings if lab.subject.dtype is Dtype.FLOAT32 else []
-    dossier.keep(evidence)
+    if not is_new and given_task(lab, task, metric) != given:
+        raise InputError(f"{given.name} changed while this ran, so nothing was saved. Run it again.")
+    is_evidence = lab.subject.dtype is Dtype.FLOAT32
+    saved, findings = _saved(registry, claim, texts, files, findings, is_evidence, force)
 
-    tested, (kept, needed, curve) = replace(saved[0], findings=tuple(evidence[: len(DECISIVE)])), findings
-    known = [c for c in registry.claims.values() if c.model.key == claim.model.key and c.id.lower() != claim.id]
+    tested, (kept, needed, curve) = replace(saved[0], findings=tuple(findings[: len(DECISIVE) * is_evidence])), findings
+    ids = {claim.id.lower() for claim in saved}
+    known = [c for c in registry.claims.values() if c.model.key == claim.model.key and c.id.lower() not in ids]
     assert kept.result is not None and needed.result is not None
     result = Discovery(
         id=claim.id,
@@ -138,6 +139,30 @@ def discover(
     return Result(result, [*notes, *_not_evidence(lab), *left_out, *replaced_tasks(workspace, [pairs.name])])
 
 
+def _saved(
+    before: Registry,
+    claim: Claim,
+    texts: dict[str, bytes],
+    task: dict[Path, str],
+    findings: list[Finding],
+    is_evidence: bool,
+    force: bool,
+) -> tuple[list[Claim], list[Finding]]:
+    """The claim, which is first in `texts`, is written last: once it exists, so do its task, evidence and groups."""
+    with locked(before.workspace.root):
+        registry = replace(load_registry(before.workspace), models=before.models)
+        there = {id: old for id, old in registry.claims.items() if id in map(str.lower, texts)}
+        same = {id for id, text in texts.items() if id.lower() in there and there[id.lower()].path.read_bytes() == text}
+        for id in texts:
+            check_id_is_free(registry, id, force or id in same)
+        save_task(task)
+        save_model(claim.model, registry.workspace)
+        dossier = Dossier(registry)
+        findings = [finding.model_copy(update={"fingerprint": dossier.fingerprint(claim)}) for finding in findings]
+        dossier.keep(findings if is_evidence else [])
+        return [save_claim(registry, id, texts[id], force or id in same) for id in reversed(texts)][::-1], findings
+
+
 def _target(size: int | None, faithfulness: float | None, total: int, level: Level) -> float:
     if size is not None and faithfulness is not None:
         raise InputError("A circuit is chosen by --size or by --faithfulness. Give one of the two.")
@@ -159,6 +184,7 @@ def verify(
     if found.model.unavailable:
         raise InputError(f"{found.model.name} cannot be run: {found.model.unavailable}")
     lab = lab_for(found.model, registry.models, options)
+    fingerprint = dossier.fingerprint(found)  # Before the task is read, so that an edit meanwhile makes it stale.
     own = stated_task(found.task, workspace, lab.drop_bad_rows) if task else claimed_task(lab, found.task)
     stated = workspace.root / found.task if is_file_name(found.task) else found.task
     given = given_task(lab, task or stated, metric) if task or metric else own
@@ -175,9 +201,9 @@ def verify(
 
     findings = _stored(dossier, found, lab, len(chosen)) if moves_tier else None
     if findings is None:
-        findings = run_tests(lab, found, pairs, chosen, dossier.fingerprint(found) if moves_tier else "")
+        findings = run_tests(lab, found, pairs, chosen, fingerprint if moves_tier else "")
         if moves_tier:
-            dossier.keep(findings)
+            dossier.keep(reversed(findings))  # `_stored` tells a whole verification by the first.
             findings += dossier.findings(found, [Test.CURVE])[0]
     tested = replace(found, findings=tuple(findings[: len(DECISIVE)]))
     values: list[Any] = [finding.result for finding in tested.findings]
@@ -194,6 +220,8 @@ def verify(
         measurements=list(lab.provenance.values()),
     )
     notes = [*lab.notes, *notes, *_not_evidence(lab), *more_notes]
+    if moves_tier and dossier.findings(found, [Test.CURVE])[1]:
+        notes.append("Its faithfulness curve is stale, and is left out. Only `modcirc discover` can draw one.")
     return Result(result, [*notes, *replaced(registry, [found]), *replaced_tasks(workspace, [pairs.name])])
 
 

@@ -1,11 +1,19 @@
-"""Bounded reads and atomic writes."""
+"""Bounded reads, atomic writes, and a lock for what is read and then written."""
 
 import os
 import secrets
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from stat import S_ISREG
 
 from modcirc.errors import InputError, Problem
+
+_DRAFT = ".modcirc-{}.tmp"
+_SECONDS_TO_ABANDON = 24 * 3600
 
 inputs: set[Path] = set()
 """Every file that this process has read, so that no report is written over one."""
@@ -34,28 +42,87 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def write_file(path: Path, content: str | bytes, *, replace: bool) -> None:
-    """Write all of `content` or nothing. Without `replace`, of two writers that race exactly one succeeds."""
-    data = content.encode() if isinstance(content, str) else content
+    write_files({path: content}, replace=replace)
+
+
+def write_files(files: Mapping[Path, str | bytes], *, replace: bool) -> None:
+    """Each is written whole or not at all. They appear in order, and only once the disk holds them all.
+
+    Without `replace`, of two writers that race with different content exactly one succeeds.
+    """
+    drafts: dict[Path, Path] = {}
     try:
-        if replace and path.exists() and not path.is_file():
-            path.write_bytes(data)  # A device or a pipe must be written to, not renamed over.
-        else:
-            _write_atomically(path.resolve() if replace else path, data, replace)
+        for path, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
+            with _writing(path):
+                if replace and path.exists() and not path.is_file():
+                    path.write_bytes(data)  # A device or a pipe must be written to, not renamed over.
+                else:
+                    drafts[path] = (path.resolve() if replace else path).with_name(_DRAFT.format(secrets.token_hex(8)))
+                    _write_draft(drafts[path], data)
+        for path, draft in drafts.items():
+            with _writing(path):
+                (_replace if replace else _create)(draft, path)
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One command at a time. The system lets go of the lock of a command that is killed."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with _writing(folder):
+            stack.enter_context(FileLock(folder / ".modcirc.lock"))
+        yield
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        if isinstance(error, FileExistsError) and os.path.lexists(path):
-            raise InputError(Problem("already exists. Choose another id.", path)) from None
         message = f"cannot be written ({error.strerror}). Check the folder, its permissions and its free space."
         raise InputError(Problem(message, path)) from None
 
 
-def _write_atomically(path: Path, data: bytes, replace: bool) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+def _write_draft(draft: Path, data: bytes) -> None:
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(draft.parent.absolute())
+    with draft.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@cache
+def _sweep(folder: Path) -> None:
+    """Deletes the drafts that killed commands left."""
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _SECONDS_TO_ABANDON:
+                draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    with suppress(OSError):  # There may be no file yet, or a file system without permissions.
+        shutil.copymode(path, draft)
+    draft.replace(path.resolve())
+
+
+def _create(draft: Path, path: Path) -> None:
     try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        (os.replace if replace else os.link)(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+        os.link(draft, path)
+        return
+    except FileExistsError:
+        pass
+    except OSError:  # FAT, many network shares and mounted buckets have no hard links.
+        with locked(path.parent):
+            if not os.path.lexists(path):
+                draft.rename(path)
+                return
+    if not (path.is_file() and path.read_bytes() == draft.read_bytes()):
+        raise InputError(Problem("already exists. Choose another id.", path))

@@ -29,13 +29,16 @@ def _parse(form: type[StoredForm], content: bytes, path: Path, what: str, remedy
     content = content.removeprefix(b"\xef\xbb\xbf")
     try:
         if (version := _Versioned.model_validate_json(content).format) > FORMAT:
-            fault = f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
-            raise InputError(Problem(fault, path, 1))
+            raise InputError(Problem(newer_format(version), path, 1))
         return form.model_validate_json(content)
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise InputError(Problem(f"is not {what} that modcirc wrote ({cause}). {remedy}", path, 1)) from None
+
+
+def newer_format(version: object) -> str:
+    return f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
 
 
 def write_json(path: Path, value: StoredForm, *, replace: bool) -> None:

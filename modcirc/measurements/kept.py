@@ -17,7 +17,7 @@ from modcirc.tasks.task import Task
 if TYPE_CHECKING:
     from modcirc.engine.admission import Engine
 
-_KEPT_VERSION = _MASK_VERSION = 1
+KEPT_VERSION = _MASK_VERSION = 1
 
 
 def kept_metrics(
@@ -50,7 +50,7 @@ def kept_metrics(
 
     places = [[vars(pair.positions[name]) for name in positions] for pair in task.pairs]
     kept = hashlib.sha256(np.packbits(np.concatenate(masks)).tobytes()).hexdigest()
-    inputs = [_KEPT_VERSION, task.content, templates, places, list(chosen), space.level, ablation, len(masks), kept]
+    inputs = [KEPT_VERSION, task.content, templates, places, list(chosen), space.level, ablation, len(masks), kept]
     return lab.require(lab.key("kept", inputs), what, compute).arrays["metrics"].astype(np.float64)
 
 

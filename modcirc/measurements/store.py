@@ -6,16 +6,20 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from modcirc.errors import InputError, Problem
 from modcirc.files.disk import write_file
+from modcirc.files.forms import FORMAT
+from modcirc.files.json_file import newer_format
+from modcirc.workspace import cache_folder
 
-FORMAT = 1
+_USUAL_TYPES = (np.float32, np.float16, np.uint8)
 _FILE = re.compile(r"[a-z-]+-[0-9a-f]{32}\.safetensors")
 
 
@@ -25,9 +29,12 @@ class Measurement:
     facts: dict[str, Any]
 
     def checksum(self) -> str:
-        return digest(
-            [self.facts, {name: [a.shape, hashlib.sha256(a.data).hexdigest()] for name, a in self.arrays.items()}]
-        )
+        """The usual types go unnamed: they differ in size, so a shape and its bytes tell them apart."""
+        arrays = {
+            name: [a.shape, hashlib.sha256(a.data).hexdigest(), *[a.dtype.name] * (a.dtype not in _USUAL_TYPES)]
+            for name, a in self.arrays.items()
+        }
+        return digest([self.facts, arrays])
 
 
 def digest(inputs: Any) -> str:
@@ -38,25 +45,38 @@ def digest(inputs: Any) -> str:
 class Store:
     folder: Path
 
+    @classmethod
+    def in_cache(cls) -> Self:
+        return cls(cache_folder() / "measurements")
+
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.safetensors"
 
     def get(self, key: str) -> Measurement | None:
-        """A damaged, renamed or newer file counts as missing."""
+        """A damaged or renamed file counts as missing. So does a newer one in the cache, which versions share."""
         try:
             with safe_open(self.path(key), "numpy") as file:
                 header = json.loads(file.metadata()["modcirc"])
-                found = Measurement({name: file.get_tensor(name) for name in file.keys()}, header["facts"])  # noqa: SIM118
-            return found if header == _header(key, found) else None
+                if header["format"] <= FORMAT or self == Store.in_cache():
+                    found = Measurement({name: file.get_tensor(name) for name in file.keys()}, header["facts"])  # noqa: SIM118
+                    return found if header == _header(key, found) else None
         except (OSError, SafetensorError, ValueError, KeyError, TypeError):
             return None
+        raise InputError(Problem(newer_format(header["format"]), self.path(key)))
 
     def put(self, key: str, measurement: Measurement) -> None:
         header = json.dumps(_header(key, measurement), sort_keys=True)
         write_file(self.path(key), save(measurement.arrays, {"modcirc": header}), replace=True)
 
     def remove(self, key: str) -> None:
-        self.path(key).unlink(missing_ok=True)
+        """It goes back to the cache, since it may have cost hours on another machine."""
+        if found := self.get(key):
+            Store.in_cache().put(key, found)
+        try:
+            self.path(key).unlink(missing_ok=True)
+        except OSError as error:
+            fault = f"cannot be deleted ({error.strerror}). Check the folder's permissions."
+            raise InputError(Problem(fault, self.path(key))) from None
 
     def others(self, keys: Collection[str]) -> list[str]:
         files = sorted(self.folder.glob("*.safetensors"))

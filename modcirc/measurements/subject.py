@@ -1,6 +1,5 @@
 """The model that is measured. It is loaded only when a measurement is missing."""
 
-import json
 import sys
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from modcirc.claims.models import LOADED, Fingerprint, Model, Models, from_config, pinned
 from modcirc.errors import InputError
-from modcirc.files.disk import write_file
+from modcirc.files.cache_file import recall, remember
 from modcirc.files.forms import Word
 from modcirc.measurements.store import digest
 from modcirc.workspace import cache_folder, visible_files
@@ -65,16 +64,14 @@ class Subject:
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
-        if self.model.fingerprint:
+        # A folder may have been trained on since `data/models/` described it.
+        if self.model.fingerprint and not self._is_folder:
             return self.model.fingerprint
-        model = pinned(self.model)
-        note = cache_folder() / "fingerprints" / f"{digest([model.key, _stamp(model)])}.json"
-        with suppress(OSError, ValueError):
-            return Fingerprint.model_validate(json.loads(note.read_bytes()))
-        fingerprint = _fingerprint(model, _stamp(model))
-        with suppress(InputError):
-            write_file(note, fingerprint.model_dump_json(), replace=True)
-        return fingerprint
+        return _present_fingerprint(pinned(self.model))
+
+    @property
+    def _is_folder(self) -> bool:
+        return not self._given and self.model.is_local and Path(self.model.id).is_dir()
 
     def has_the_weights_of(self, other: Model) -> bool:
         if self.model.key == other.key:
@@ -90,7 +87,10 @@ class Subject:
 
         model = self.model if self._given else pinned(self.model)
         run = self._device, self.dtype
+        known_as = self.fingerprint if self._is_folder else None
         engine = admit(self._given, model.name, *run) if self._given else _engine(model, _stamp(model), *run)
+        if known_as and _present_fingerprint(model) != known_as:
+            raise InputError(f"{model.name} changed while this ran. Run it again, on a copy if it is being trained.")
         if (engine.network.layers, engine.network.heads) != (model.layers, model.heads):
             found = f"{engine.network.layers} layers of {engine.network.heads} heads"
             raise InputError(
@@ -103,6 +103,16 @@ def _stamp(model: Model) -> str:
     """Changes whenever a file in a local model's folder does."""
     stats = {path.name: path.stat() for path in visible_files(Path(model.id), deep=False)} if model.is_local else {}
     return digest({name: [s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino] for name, s in stats.items()})
+
+
+def _present_fingerprint(model: Model) -> Fingerprint:
+    note = cache_folder() / "fingerprints" / f"{digest([model.key, stamp := _stamp(model)])}.json"
+    if known := recall(note):
+        return Fingerprint.model_validate(known)
+    fingerprint = _fingerprint(model, stamp)
+    with suppress(InputError):
+        remember(note, fingerprint.model_dump())
+    return fingerprint
 
 
 @lru_cache(maxsize=8)
