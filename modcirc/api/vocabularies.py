@@ -21,6 +21,7 @@ from modcirc.claims.registry import Registry, load_registry
 from modcirc.claims.vocabulary import Evaluation, Recipe, TrainingTask, Vocabulary
 from modcirc.conventions import DEFAULT_VOCABULARY, EVALUATION_SEEDS
 from modcirc.errors import InputError, short_path, suggest
+from modcirc.files.disk import locked
 from modcirc.files.json_file import write_json
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import node_scores
@@ -87,7 +88,8 @@ def vocab_learn(
     )
     save_task(files)
     save_model(model, workspace)
-    write_json(path := old.path if old and old.path.parent == path.parent else path, content, replace=force)
+    with locked(workspace.root):
+        write_json(path := old.path if old and old.path.parent == path.parent else path, content, replace=force)
     notes = ["The prompts of the tasks that were given as files are kept in data/tasks/."] * bool(files)
     return Result(overview(StoredVocabulary(id.lower(), path, model, content)), [*notes, *lab.notes])
 
@@ -228,9 +230,14 @@ def _content(tasks: Sequence[Task]) -> str:
 
 def _updated(stored: StoredVocabulary, workspace: Workspace, **changes: Any) -> StoredVocabulary:
     """A shipped vocabulary is copied to the workspace. The file is read again, since another command may have run."""
-    latest = _find(load_registry(workspace), stored.id)
-    path = workspace.root / VOCABULARIES / latest.path.name
-    if [module.nodes for module in latest.content.modules] != [module.nodes for module in stored.content.modules]:
-        raise InputError(f"{stored.id} was learned again while this ran. Run it once more: its measurements are kept.")
-    write_json(path, content := latest.content.model_copy(update=changes), replace=True)
+    with locked(workspace.root):
+        latest = _find(load_registry(workspace), stored.id)
+        path = workspace.root / VOCABULARIES / latest.path.name
+        if _as_learned(latest) != _as_learned(stored):
+            raise InputError(f"{stored.id} was learned again meanwhile. Run this once more: its measurements are kept.")
+        write_json(path, content := latest.content.model_copy(update=changes), replace=True)
     return replace(latest, path=path, content=content)
+
+
+def _as_learned(stored: StoredVocabulary) -> dict[str, Any]:
+    return stored.content.model_dump(exclude={"evaluation": True, "modules": {"__all__": {"interpretation"}}})

@@ -6,16 +6,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from modcirc.claims.claim import Claim
+from modcirc.circuits import rules
+from modcirc.claims.claim import NO_ROLE, Claim
 from modcirc.claims.claim_form import Origin
 from modcirc.claims.components import names
 from modcirc.claims.dictionaries import content_of, origin_of
 from modcirc.claims.evidence import View
-from modcirc.claims.findings import DECISIVE, Finding, Test, file_name, read_evidence, write_evidence
+from modcirc.claims.findings import DECISIVE, Finding, Test, file_name
 from modcirc.claims.pairing import pairs_of, role_of
 from modcirc.claims.reconciliations import SUFFIX, Reconciliation, pair_file_name
 from modcirc.claims.registry import Registry
 from modcirc.errors import InputError, Problem
+from modcirc.files.json_file import read_json, write_json
 from modcirc.measurements.store import digest
 from modcirc.measurements.subject import Subject
 from modcirc.tasks.catalog import named_files, task_files_content
@@ -39,13 +41,14 @@ class Dossier:
 
     def fingerprint(self, claim: Claim) -> str:
         """Of all that a test depends on. A claim's title, notes and reported evidence are not part of it."""
-        return digest([self.identity(claim), self._task_digest(claim.task), _tested(claim)])
+        return digest([self.identity(claim), self._task_digest(claim.task), _tested(claim), *rules.of_verification()])
 
     def pair_fingerprint(self, a: Claim, b: Claim) -> str:
         for claim in (a, b):
             if claim not in self._sides:
                 self._sides[claim] = digest(self._side(claim))
-        return digest({claim.id.lower(): self._sides[claim] for claim in (a, b)})
+        sides = digest({claim.id.lower(): self._sides[claim] for claim in (a, b)})
+        return "-".join([sides, *rules.of_reconciliation()])
 
     def _side(self, claim: Claim) -> list[object]:
         if claim.view == View.ROLE:  # It is tested on the other claim's model and task.
@@ -66,7 +69,7 @@ class Dossier:
     def problems(self) -> Iterator[Problem]:
         for path in (path for name, paths in self._files.items() if name.endswith(".json") for path in paths):
             try:
-                read_evidence(Reconciliation if path.name.endswith(SUFFIX) else Finding, path)
+                _read(Reconciliation, path) if path.name.endswith(SUFFIX) else _read(Finding, path)
             except InputError as error:
                 yield from error.problems
 
@@ -76,19 +79,21 @@ class Dossier:
         current, stale = [], []
         fingerprint = self.fingerprint(claim) if stored else ""
         for test, paths in stored.items():
-            if found := _current(Finding, paths, fingerprint):
+            own = self.fingerprint(_as_discovered(claim)) if test is Test.CURVE else fingerprint
+            if found := _current(Finding, paths, own):
                 current.append(found)
             else:
                 stale.append(test)
         return current, stale
 
-    def keep(self, findings: Iterable[Finding]) -> list[Path]:
-        return [write_evidence(self._folder / file_name(f.claim, f.test), f) for f in findings]
+    def keep(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            write_json(self._folder / file_name(finding.claim, finding.test), finding, replace=True)
 
     def tested_pairs(self) -> Iterator[tuple[Claim, Claim]]:
         for name, paths in self._files.items():
             if name.endswith(SUFFIX):
-                stored = read_evidence(Reconciliation, paths[0])
+                stored = _read(Reconciliation, paths[0])
                 a, b = (self.registry.claims.get(id.lower()) for id in (stored.a, stored.b))
                 if a and b and name == pair_file_name(a.id, b.id):
                     yield a, b
@@ -101,12 +106,24 @@ class Dossier:
             return None
         return _current(Reconciliation, self._files.get(pair_file_name(a.id, b.id), []), fingerprint)
 
-    def keep_reconciliation(self, found: Reconciliation) -> Path:
-        return write_evidence(self._folder / pair_file_name(found.a, found.b), found)
+    def keep_reconciliation(self, found: Reconciliation) -> None:
+        write_json(self._folder / pair_file_name(found.a, found.b), found, replace=True)
+
+
+def _read(form: type[E], path: Path) -> E:
+    remedy = "verify the claim" if form is Finding else "reconcile the claims"
+    return read_json(form, path, "evidence", f"Delete it, and {remedy} again.")
 
 
 def _current(form: type[E], paths: Iterable[Path], fingerprint: str) -> E | None:
-    return next((found for path in paths if (found := read_evidence(form, path)).fingerprint == fingerprint), None)
+    return next((found for path in paths if (found := _read(form, path)).fingerprint == fingerprint), None)
+
+
+@lru_cache(maxsize=1024)
+def _as_discovered(claim: Claim) -> Claim:
+    """A curve is of the ranking that found the claim's units, whatever roles and positions they are given later."""
+    roles = {NO_ROLE: claim.components} if claim.roles else {}
+    return replace(claim, roles=roles, stated=claim.stated.model_copy(update={"positions": {}}))
 
 
 @lru_cache(maxsize=1024)

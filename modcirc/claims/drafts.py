@@ -10,9 +10,10 @@ from modcirc.claims.claim_reader import read_claim
 from modcirc.claims.components import names
 from modcirc.claims.models import Model
 from modcirc.claims.registry import Registry, unknown_references
-from modcirc.conventions import MAX_PASTED_CHARACTERS
+from modcirc.conventions import MAX_PASTED_CHARACTERS, MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, raise_if_any, short_path
-from modcirc.files.disk import write_file
+from modcirc.files.comments import with_comments_of
+from modcirc.files.disk import read_bytes, write_file
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import Document, dump_yaml, parse_yaml
 from modcirc.workspace import CLAIMS, MODELS, Workspace, check_id
@@ -142,5 +143,7 @@ def save_claim(registry: Registry, id: str, content: bytes, force: bool) -> Clai
     if claim.id.lower() != id.lower():
         raise InputError(Problem(f"holds the claim {id} under another name. Edit that file.", path))
     raise_if_any(unknown_references(claim, {*registry.claims, id.lower()}))
+    if replaces_own and (commented := with_comments_of(read_bytes(path, MAX_YAML_BYTES), content)) != content:
+        claim, content = read_draft(registry, path, commented), commented
     write_file(path, content, replace=replaces_own)
     return claim

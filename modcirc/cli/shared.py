@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -14,6 +15,7 @@ from typer import Option
 
 from modcirc.errors import InputError, Problem
 from modcirc.files.disk import inputs, write_file
+from modcirc.files.yaml_file import YAML_SUFFIXES
 
 if TYPE_CHECKING:
     from modcirc.api import Result
@@ -129,7 +131,16 @@ def emit(text: str, output: Path | None) -> None:
     if output:
         if output.is_file() and any(path.is_file() and path.samefile(output) for path in inputs):
             raise InputError(Problem("is one of this command's inputs. Write the output to another file.", output))
+        if output.is_file() and output.suffix.lower() in YAML_SUFFIXES:
+            raise InputError(Problem("already exists, and no output replaces a YAML file. Choose another.", output))
         write_file(output, text, replace=True)
-    else:
+        return
+    try:
         sys.stdout.write(text)
         sys.stdout.flush()
+    except BrokenPipeError:  # Typer ends quietly.
+        raise
+    except OSError as error:
+        with suppress(OSError):  # Or Python would try again as it exits.
+            sys.stdout.close()
+        raise InputError(f"The output cannot be written ({error.strerror}). Check the free space.") from None

@@ -124,4 +124,7 @@ def train_dictionary(at_token: Tensor, anywhere: Tensor, seed: int, folder: Path
     # The scaling goes into the biases, so that the dictionary reads the activations as they are.
     sae.b_dec.data = sae.b_dec.data * spread + mean.cpu()
     sae.b_enc.data *= spread
-    sae.save_inference_model(folder)
+    try:
+        sae.save_inference_model(folder)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{folder} cannot be written ({error}). Free some space there, or set TMPDIR.") from None

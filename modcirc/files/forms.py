@@ -1,5 +1,6 @@
 """The base of every stored format, and pydantic's errors as problems with a line and a remedy."""
 
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Annotated, Any, Self, TypeVar
@@ -60,6 +61,10 @@ class StoredForm(Form):
     format: int = Field(default=FORMAT, ge=1, description="The version of this file's format.")
 
 
+def newer_format(version: object) -> str:
+    return f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
+
+
 def invalid(message: str) -> PydanticCustomError:
     """For validators: an error whose message already gives the cause and the remedy."""
     return PydanticCustomError("explained", "{message}", {"message": message})
@@ -78,9 +83,8 @@ def validate_sound_keys(
     """The form without its faulty keys, so that the caller can go on to find further problems in the rest."""
     data = {plain_key(key): value for key, value in document.data.items()}
     version = str(data.get("format"))
-    if version.isdecimal() and float(version) > FORMAT:
-        message = f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
-        return None, [document.problem(("format",), message)]
+    if re.fullmatch(r"\+?\d+(\.\d+)?", version) and float(version) > FORMAT:
+        return None, [document.problem(("format",), newer_format(version))]
     try:
         return form.model_validate(data), []
     except ValidationError as failure:

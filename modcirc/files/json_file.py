@@ -10,7 +10,7 @@ from pydantic import ConfigDict, ValidationError
 from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem
 from modcirc.files.disk import read_bytes, write_file
-from modcirc.files.forms import FORMAT, StoredForm
+from modcirc.files.forms import FORMAT, StoredForm, newer_format
 
 F = TypeVar("F", bound=StoredForm)
 
@@ -35,10 +35,6 @@ def _parse(form: type[StoredForm], content: bytes, path: Path, what: str, remedy
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise InputError(Problem(f"is not {what} that modcirc wrote ({cause}). {remedy}", path, 1)) from None
-
-
-def newer_format(version: object) -> str:
-    return f"is in format {version}, and this modcirc reads up to format {FORMAT}. Upgrade modcirc."
 
 
 def write_json(path: Path, value: StoredForm, *, replace: bool) -> None:

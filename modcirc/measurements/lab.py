@@ -12,7 +12,7 @@ from modcirc.errors import InputError
 from modcirc.measurements.progress import Progress, StandardError, step
 from modcirc.measurements.store import Measurement, Store, digest
 from modcirc.measurements.subject import Dtype, Subject
-from modcirc.workspace import MEASUREMENTS, Workspace, cache_folder
+from modcirc.workspace import MEASUREMENTS, Workspace, not_cached
 
 if TYPE_CHECKING:
     from modcirc.engine.admission import Engine
@@ -48,7 +48,7 @@ class Lab:
 
     @cached_property
     def cache(self) -> Store:
-        return Store(cache_folder() / "measurements")
+        return Store.in_cache()
 
     @cached_property
     def engine(self) -> "Engine":
@@ -101,5 +101,5 @@ class Lab:
             )
         try:
             self.cache.put(key, measurement)
-        except InputError as error:  # A cache that cannot be written must not cost the result.
-            print(f"Not cached: {error} MODCIRC_CACHE moves the cache.", file=sys.stderr)
+        except InputError as error:
+            print(not_cached(error), file=sys.stderr)

@@ -13,7 +13,7 @@ from modcirc.measurements.store import Measurement
 if TYPE_CHECKING:
     from modcirc.engine.admission import Engine
 
-_VERSION = 1
+VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def signatures(lab: Lab) -> dict[Role, Signature]:
 
         return Measurement({"scores": roles.signatures(engine, lab.seed, advance).numpy()}, {})
 
-    key = lab.key("roles", [_VERSION, conventions.ROLE_SEQUENCES, conventions.ROLE_TOKENS, lab.seed])
+    key = lab.key("roles", [VERSION, conventions.ROLE_SEQUENCES, conventions.ROLE_TOKENS, lab.seed])
     if (found := lab.obtain(key, f"the roles of the heads of {lab.subject.model.name}", compute)) is None:
         return {}
     heads = sorted(heads_of(lab.subject.model.components))

@@ -16,7 +16,8 @@ from modcirc.claims.claim_form import Site
 from modcirc.claims.dictionaries import Origin, content_of, feature_ids, hook_site
 from modcirc.claims.models import Models
 from modcirc.errors import InputError
-from modcirc.files.disk import write_file
+from modcirc.files.cache_file import recall, remember
+from modcirc.files.disk import write_files
 from modcirc.measurements.lab import Advance, Lab
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Task
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from modcirc.engine.dictionaries import Dictionary
     from modcirc.engine.interchange import Arrays, Setting
 
-_VERSION = 1
+VERSION = 1
 _DAS = ("DAS_STEPS", "DAS_PAIRS", "DAS_RATE")
 _TRAINING = ("DICTIONARY_FEATURES", "DICTIONARY_ACTIVE", "DICTIONARY_STEPS", "DICTIONARY_BATCH")
 _TESTING = ("RANDOM_CIRCUITS", "SAME_ANSWER", "RECONSTRUCTION_ERROR")
@@ -47,7 +48,7 @@ class Place:
             for pairs in (task.discovery, task.pairs)
         ]
         chosen = [getattr(conventions, name) for name in settings]
-        return [_VERSION, chosen, task.metric, task.bos, splits, self.site.at, self.site.layers, lab.seed]
+        return [VERSION, chosen, task.metric, task.bos, splits, self.site.at, self.site.layers, lab.seed]
 
     def in_layer(self, layer: int) -> "Place":
         return Place(self.task, self.site.model_copy(update={"layers": (layer,)}))
@@ -118,15 +119,16 @@ def _stand_in(lab: Lab, place: Place, setting: "Setting") -> "Dictionary":
     from modcirc.engine.dictionaries import load_dictionary, train_dictionary
 
     folder = cache_folder() / "dictionaries" / lab.key("dictionary", place.inputs(lab, *_TRAINING))
-    if not lab.fresh:
-        with suppress(InputError):
+    checksums = folder.with_suffix(".json")
+    with suppress(InputError, OSError):
+        if not lab.fresh and recall(checksums) == content_of(folder):
             return load_dictionary(folder, setting.engine.network.device)
     with tempfile.TemporaryDirectory() as scratch:
         anywhere = setting.every_token(place.task.discovery)
         train_dictionary(setting.fitting.values.flatten(0, 1), anywhere, lab.seed, Path(scratch))
         with suppress(InputError):  # A cache that cannot be written must not cost the result.
-            for path in Path(scratch).iterdir():
-                write_file(folder / path.name, path.read_bytes(), replace=True)
+            write_files({folder / path.name: path.read_bytes() for path in Path(scratch).iterdir()}, replace=True)
+            remember(checksums, content_of(Path(scratch)))
         return load_dictionary(Path(scratch), setting.engine.network.device)
 
 

@@ -15,8 +15,7 @@ from safetensors.numpy import save
 
 from modcirc.errors import InputError, Problem
 from modcirc.files.disk import write_file
-from modcirc.files.forms import FORMAT
-from modcirc.files.json_file import newer_format
+from modcirc.files.forms import FORMAT, newer_format
 from modcirc.workspace import cache_folder
 
 _USUAL_TYPES = (np.float32, np.float16, np.uint8)

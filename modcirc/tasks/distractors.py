@@ -13,7 +13,7 @@ from modcirc.tasks.choices import choices_task, draw_questions
 from modcirc.tasks.questions import Question, as_option
 from modcirc.tasks.remarks import Remarks, dropped_note
 from modcirc.tasks.splitting import pair_rows, save_task, saved_form
-from modcirc.tasks.task_form import Choices
+from modcirc.tasks.task_form import Choices, Dataset
 from modcirc.workspace import TASKS, Workspace, check_id
 
 _PROMPT = """\
@@ -47,7 +47,10 @@ def write_distractors(
     """Save a multiple-choice task in the workspace under a new name, with the model's distractors."""
     check_id(id)
     table = workspace.root / TASKS / f"{(id := task_name(id))}.jsonl"
-    if id in named_files(workspace) or is_file_name(id):
+    # An interrupted run may have left the YAML file alone. Saving accepts that only if it is the same.
+    is_begun = named_files(workspace).get(id) == table.with_suffix(".yaml") and not table.exists()
+    is_begun = is_begun and task_form(id, workspace)[0].dataset == Dataset(file=table.name)
+    if (id in named_files(workspace) and not is_begun) or is_file_name(id):
         raise InputError(f"{id} is already a task, or is a file's name. Choose another id.")
     form, document = task_form(name, workspace)
     if not (choices := form.choices):

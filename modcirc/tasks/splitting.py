@@ -12,7 +12,7 @@ from pathlib import Path
 from modcirc.claims.claim_form import task_name
 from modcirc.conventions import FEWEST_PROMPTS_TO_DISCOVER, SHARE_FOR_EVALUATION
 from modcirc.errors import InputError
-from modcirc.files.disk import write_file
+from modcirc.files.disk import write_files
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.tasks.build import shuffled
@@ -85,8 +85,8 @@ def as_saved(task: Task, name: str) -> Task:
 
 
 def save_task(files: dict[Path, str]) -> None:
-    for path, text in files.items():
-        write_file(path, text, replace=False)
+    """The YAML files come first: without its own, a table would pass for a task, with another metric and no split."""
+    write_files(dict(sorted(files.items(), key=lambda file: file[0].suffix != ".yaml")), replace=False)
 
 
 def saved_form(task: Task, name: str, about: Mapping[str, str]) -> str:
