@@ -94,7 +94,7 @@ def fill_claim(page, id, heads):
 def test_every_page(start, tab):
     page = tab(start())
     expect(card(page, "Causal effect")).to_have_text(percent("causal-contribution"))
-    expect(card(page, "Coherence")).to_have_text("fail")
+    expect(card(page, "Coherence")).to_have_text("partial")
     expect(page.locator(CHART)).to_have_count(2)
     assert download(page, "SVG").startswith(b"<svg") and download(page, "PNG").startswith(b"\x89PNG")
     for name, text in {
@@ -123,6 +123,10 @@ def test_every_page(start, tab):
     page.locator(f'{CHART} [aria-label^="a: wang2023-ioi; b: garcia"]').first.click()
     expect(page.get_by_text("They share 5 of the smaller one's 8 heads")).to_be_visible()
     expect(tab(page.url).get_by_role("row", name="L9H9 name mover letter mover")).to_be_visible()
+
+    go(page, "Reconciliations")
+    page.locator(f'{CHART} .mark-symbol [aria-label*="makelov2023-ioi-mlp8 and wang2023-ioi;"]').click()
+    expect(page.get_by_role("row", name="effect left without the MLP's null space")).to_be_visible()
 
     go(page, "Tests")
     expect(page.locator(CHART)).to_contain_text("wang2023-ioi")
