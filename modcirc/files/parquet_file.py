@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from modcirc.conventions import MAX_TABLE_BYTES
+from modcirc.conventions import MAX_ROWS, MAX_TABLE_BYTES
 from modcirc.errors import InputError, Problem
 from modcirc.files.cells import Converted, Number, check_size
 from modcirc.files.disk import read_bytes
@@ -22,15 +22,17 @@ def read_parquet(path: Path) -> tuple[list[str], list[list[Any]]]:
     try:
         about = read_metadata(source)
         groups = [about.row_group(n) for n in range(about.num_row_groups)]
+        check_size(path, rows=sum(g.num_rows for g in groups), expanded=sum(g.total_byte_size for g in groups))
+        # This raises for a damaged column, where `group.column` would abort the process. It keeps no values.
+        ParquetFile(source).scan_contents()
         chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
-        cells, stored = sum(c.num_values for c in chunks), sum(c.total_uncompressed_size for c in chunks)
-        check_size(path, rows=sum(group.num_rows for group in groups), cells=cells, expanded=stored)
+        check_size(path, cells=sum(chunk.num_values for chunk in chunks))
         # Arrow cannot read a column of differences into a dictionary.
         unfit = {chunk.path_in_schema for chunk in chunks if any("DELTA" in name for name in chunk.encodings)}
         file = ParquetFile(source, read_dictionary=list({chunk.path_in_schema for chunk in chunks} - unfit))
         batches, size = [], 0
         for n in range(len(groups)):
-            for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[n], use_threads=False):
+            for batch in file.iter_batches(_ROWS_AT_ONCE if unfit else MAX_ROWS, row_groups=[n], use_threads=False):
                 check_size(path, expanded=(size := size + sum(map(_expanded_size, batch.columns))))
                 batches.append(batch)
         names = file.schema_arrow.names
@@ -38,7 +40,7 @@ def read_parquet(path: Path) -> tuple[list[str], list[list[Any]]]:
         return names, [list(row) for batch in batches for row in zip(*map(_cells, batch.columns, labels), strict=True)]
     except InputError:
         raise
-    except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
+    except (pyarrow.ArrowException, OSError, KeyError, ValueError, OverflowError):
         raise InputError(Problem("cannot be read as Parquet. Write it again, or save it as CSV.", path)) from None
 
 
@@ -65,6 +67,7 @@ def _cells(column: Any, labels: dict[int, str]) -> list[Any]:
 
     if types.is_floating(column.type):  # Python would spell a 32-bit 8.1 as 8.100000381469727.
         return [None if text in (None, "nan") else Number(text, None) for text in column.cast("string").to_pylist()]
+    column = column.dictionary_decode() if types.is_dictionary(column.type) else column
     return [_cell(value, labels) for value in column.to_pylist()]
 
 

@@ -33,7 +33,9 @@ def screened(lab: Lab, task: Task) -> Task:
         return Measurement({}, {"faults": [fault and fault.message for fault in engine.tokenizer.checked(whole)[1]]})
 
     key = lab.key("faults", [_VERSION, MAX_PROMPT_TOKENS, whole.content])
-    messages = lab.require(key, f"the bad rows of {task.name}", compute).facts["faults"]
+    if (found := lab.obtain(key, f"the bad rows of {task.name}", compute)) is None:
+        return task  # Nothing is to be computed, and only a task with no such pair has stored measurements.
+    messages = found.facts["faults"]
     faults = [pair.problem(message) if message else None for pair, message in zip(whole.pairs, messages, strict=True)]
     sound = _without(task, faults)
     raise_if_any([] if sound.pairs else sound.dropped)
