@@ -10,7 +10,7 @@ from modcirc.report.records import Records
 from modcirc.tasks.listing import TaskList
 from modcirc.words import counted, listed
 
-_ROWS_SHOWN, _ANSWERS_SHOWN = 20, 4
+_ROWS_SHOWN, _ANSWERS_SHOWN, _TOKENS_SHOWN = 20, 4, 120
 
 
 def list_document(found: TaskList) -> Document:
@@ -68,11 +68,16 @@ def _trial(trial: Trial, metric: str) -> Document:
 
 
 def _lines(row: TokenisedRow) -> list[list[str]]:
-    lines = [[str(row.line), "clean", _tokens(row.clean)], ["", "corrupted", _tokens(row.corrupted)]]
+    lines = [[str(row.line), "clean", _prompt(row.clean)], ["", "corrupted", _prompt(row.corrupted)]]
     if row.correct:
         correct, incorrect = (listed(map(_tokens, side), _ANSWERS_SHOWN) for side in (row.correct, row.incorrect))
         lines.append(["", "answers", f"{correct}, not {incorrect}"])
     return lines
+
+
+def _prompt(pieces: Sequence[str]) -> str:
+    more = len(pieces) - _TOKENS_SHOWN
+    return _tokens(pieces[:_TOKENS_SHOWN]) + f" and {more:,} more" * (more > 0)
 
 
 def _tokens(pieces: Sequence[str]) -> str:
