@@ -42,7 +42,7 @@ def evaluation_blocks(found: Overview) -> Document:
             "a module's computed summaries are synonyms. Composability is in nats. Lower locality is better. "
             "M is the most modules that one unseen task uses. The two random baselines' modules may share nodes."
         ),
-        Heading("The baselines with ModCirc's selection", 3),
+        Heading("The baselines with ModCirc's selection"),
         *_tables(rated, "method", "selected")[:1],
         Paragraph("The paper's baselines do not rank their modules. Here they too keep only the most reusable."),
         *_unity(rated),

@@ -4,16 +4,19 @@ Each is held to the number and the sizes of the modules that it is compared with
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
-from modcirc.claims.vocabulary import Recipe
+from modcirc.claims.vocabulary import Recipe, Settings
+from modcirc.measurements.sampling import Floats
 from modcirc.vocabulary.graphs import Graph
 from modcirc.vocabulary.initial import initial_partition
 from modcirc.vocabulary.learning import Start
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
+from modcirc.vocabulary.recipes import significant, strengths
 
 _EGO_RADIUS = 3
 _TOP_SAMPLES = 10
@@ -21,17 +24,16 @@ _TOP_SAMPLES = 10
 
 def all_baselines(material: Material, begun: Start, sizes: Sequence[int]) -> dict[str, list[Numbers]]:
     """By name. The default recipe gets a fifth, harder one: KMeans on its own features."""
-    settings, graph, rng, parts = begun.settings, begun.graph, begun.rng, len(begun.initial.members)
+    settings, graph, rng = begun.settings, begun.graph, begun.rng
     paper_features = material.features(graph.numbers, settings, Recipe.PAPER)
     others = {
         "Random": ego_graphs(begun.subgraphs, sizes, rng),
         "Frequent Random": ego_graphs(begun.reusable, sizes, rng),
-        "KMeans": grouped(graph, kmeans_labels(paper_features, parts, settings.seed)),
+        "KMeans": kmeans_groups(graph, paper_features, settings),
         "Activation": coactive_groups(material, graph, settings.module_size, rng),
     }
     if settings.recipe is not Recipe.PAPER:
-        labels = kmeans_labels(begun.initial.objective.features, parts, settings.seed)
-        others["KMeans on effects"] = grouped(graph, labels)
+        others["KMeans on effects"] = kmeans_groups(graph, begun.initial.objective.features, settings)
     return others
 
 
@@ -52,12 +54,26 @@ def ego_graphs(graphs: Sequence[Graph], sizes: Sequence[int], rng: np.random.Gen
     return found
 
 
-def kmeans_labels(features: Features, parts: int, seed: int) -> Numbers:
+def kmeans_labels(points: Floats, parts: int, seed: int) -> Numbers:
     from sklearn.cluster import KMeans
 
-    distinct = len(np.unique(features.joined, axis=0))
-    labels: Numbers = KMeans(min(parts, distinct), n_init=3, random_state=seed).fit_predict(features.joined)
+    distinct = len(np.unique(points, axis=0))
+    labels: Numbers = KMeans(min(parts, distinct), n_init=3, random_state=seed).fit_predict(points)
     return labels
+
+
+def kmeans_groups(graph: Graph, features: Features, settings: Settings) -> list[Numbers]:
+    """KMeans leaves many single nodes and a few large clusters. One of over 1.5 modules' size is clustered again."""
+    waiting, found = [np.arange(len(graph))], []
+    while waiting:
+        parts = round(len(places := waiting.pop()) / settings.module_size)
+        is_large = len(places) > 1.5 * settings.module_size
+        labels = kmeans_labels(features.joined[places], parts, settings.seed) if is_large else 0 * places
+        if labels.any():
+            waiting += [places[labels == label] for label in np.unique(labels)]
+        else:
+            found.append(graph.numbers[places])
+    return found
 
 
 def grouped(graph: Graph, labels: Numbers) -> list[Numbers]:
@@ -88,3 +104,13 @@ def random_circuits(nodes: Nodes, subgraphs: Sequence[Numbers], seed: int) -> li
         chosen = np.sort(np.concatenate([numbers[:0], *drawn]))
         graphs.append(Graph(chosen, nodes.flows(chosen)))
     return graphs
+
+
+def moved_to(material: Material, circuits: Sequence[Graph], settings: Settings) -> Material:
+    """Each task's strongest effects on its random circuit's nodes, so that no step sees where they really are."""
+    moved = []
+    for scores, circuit in zip(material.scores, circuits, strict=True):
+        sizes = np.zeros_like(scores.mean)
+        sizes[circuit.numbers] = strengths(scores, settings.recipe)[significant(scores, material.nodes, settings)]
+        moved.append(replace(scores, mean=sizes, absolute=sizes))
+    return replace(material, scores=moved)

@@ -98,7 +98,7 @@ def _contenders(material: Material, begun: Start, found: Partition) -> Iterator[
 
     with suppress(NothingShared):
         random = _random_circuits(material.nodes, material.scores, settings)
-        yield run(("ablation", "NCirc"), start(material, settings, random))
+        yield run(("ablation", "NCirc"), start(baselines.moved_to(material, random, settings), settings, random))
     blind = begun.initial.objective.of(random_partition(len(graph), parts, rng))
     yield run(("ablation", "NInit"), replace(begun, initial=blind))
     yield ("ablation", "NNeuro"), begun, within_limits(begun.initial.modules(), begun)
@@ -129,7 +129,7 @@ def _race(begun: Start) -> dict[str, tuple[Partition, float]]:
                 return best
             best = min(best, again, key=lambda partition: partition.value)
 
-    labels = baselines.kmeans_labels(objective.features, len(initial.members), settings.seed)
+    labels = baselines.kmeans_labels(objective.features.joined, len(initial.members), settings.seed)
     laps: dict[str, tuple[Partition, float]] = {
         "initial": (initial, 0.0),
         "KMeans": (objective.of(labels), 0.0),

@@ -1,8 +1,8 @@
 """The neural partitioner (He et al., section 4.3.3), trained by REINFORCE.
 
-A graph network embeds the nodes. As in NeuroCUT, which the paper follows, a part's logit for a node is the mean score
-of the node's neighbours in that part. A step samples a boundary node, skips it if it is an articulation node, and moves
-it to the part that the policy draws.
+A graph network embeds the nodes. As in NeuroCUT, which the paper follows, a part's logit for a node comes from the
+node's scores with that part's members. A step samples a boundary node, skips it if it is an articulation node, and
+moves it to the part that the policy draws.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from modcirc.measurements.sampling import Floats
 from modcirc.vocabulary.objective import Objective, Partition
 
 _HIDDEN = 64
-_SHARPNESS = 8.0
+_SHARPNESS = 20.0
 
 
 class Policy(nn.Module):
@@ -37,11 +37,16 @@ class Policy(nn.Module):
         return _SHARPNESS * directions @ directions.T, _SHARPNESS * self.crowding(embedded)[:, 0]
 
 
-@dataclass(frozen=True)
-class Action:
-    logits: Tensor
-    part: int
-    reward: float
+def part_logits(affinity: Tensor, crowding: Tensor, nodes: Tensor, others: Tensor, allowed: Tensor) -> Tensor:
+    """[steps, parts], where `others` [steps, parts, nodes] are each part's members without the step's node.
+
+    A logit is how much better the node goes with the members than they do with each other, less a cost of their number.
+    """
+    sizes = others.sum(2)
+    with_node = (others @ affinity[nodes, :, None])[..., 0] / sizes.clamp(min=1)
+    among = ((others @ affinity) * others).sum(2) - others @ affinity.diagonal()
+    logits = with_node - among / (2 * sizes * (sizes - 1)).clamp(min=1) - crowding[nodes, None] * sizes
+    return logits.masked_fill(~allowed, -torch.inf)
 
 
 def reward(before: float, after: float) -> float:
@@ -63,28 +68,32 @@ def boundary_weights(partition: Partition) -> Floats:
     return weights
 
 
+@dataclass(frozen=True)
+class Action:
+    state: tuple[Tensor, Tensor, Tensor]
+    """What `part_logits` takes beside the policy's output, for one step."""
+    part: int
+    reward: float
+
+
+@torch.no_grad()
 def _trajectory(
-    policy: Policy, partition: Partition, rng: np.random.Generator, explore: bool
+    scores: tuple[Tensor, Tensor], partition: Partition, rng: np.random.Generator, explore: bool
 ) -> tuple[list[Action], list[Partition]]:
-    (affinity, crowding), actions, visited = policy(), [], [partition]
+    actions, visited = [], [partition]
     for _ in range(POLICY_HORIZON):
         if not (weights := boundary_weights(partition)).any():
             break
         node = int(rng.choice(len(weights), p=weights / weights.sum()))
         if not partition.can_leave(node):
             continue
-        own = int(partition.labels[node])
-        near = partition.members & partition.objective.graph.neighbours[node]
-        sizes, counts = partition.members.sum(1) - partition.members[:, node], near.sum(1)
-        allowed = (counts > 0) | (np.arange(len(counts)) == own)
-        means, sizes, closed = (
-            torch.from_numpy(values).float()
-            for values in (near / np.maximum(counts, 1)[:, None], sizes, np.where(allowed, 0, -np.inf))
-        )
-        logits = means @ affinity[node] - crowding[node] * sizes + closed
-        part = int(np.argmax(logits.detach().numpy() + explore * rng.gumbel(size=len(counts))))
+        own, others = int(partition.labels[node]), partition.members.astype(np.float32)
+        allowed = partition.members[:, partition.objective.graph.neighbours[node]].any(1)
+        allowed[own], others[own, node] = True, 0
+        state = torch.tensor([node]), torch.from_numpy(others[None]), torch.from_numpy(allowed[None])
+        part = int(np.argmax(part_logits(*scores, *state)[0].numpy() + explore * rng.gumbel(size=len(allowed))))
         after = partition if part == own else partition.moved(node, part)
-        actions.append(Action(logits, part, reward(partition.value, after.value)))
+        actions.append(Action(state, part, reward(partition.value, after.value)))
         visited.append(partition := after)
     return actions, visited
 
@@ -95,18 +104,19 @@ def _episode(
     """Trajectories end to end, from the initial partition. Gives the best partition on the way."""
     best = partition = start
     for _ in range(POLICY_TRAJECTORIES):
-        with torch.set_grad_enabled(learn is not None):
-            actions, visited = _trajectory(policy, partition, rng, explore=learn is not None)
-            if learn and len(actions) > 1:
-                returns = discounted([action.reward for action in actions])
-                advantages = torch.from_numpy((returns - returns.mean()) / (returns.std() + 1e-12))
-                chosen = torch.stack([action.logits.log_softmax(0)[action.part] for action in actions])
-                learn(-(advantages * chosen).mean())  # Equation 10.
+        actions, visited = _trajectory(scores := policy(), partition, rng, explore=learn is not None)
+        if learn and len(actions) > 1:
+            returns = discounted([action.reward for action in actions])
+            advantages = torch.from_numpy((returns - returns.mean()) / (returns.std() + 1e-12))
+            logits = part_logits(*scores, *map(torch.cat, zip(*(action.state for action in actions), strict=True)))
+            chosen = logits.log_softmax(1)[range(len(actions)), [action.part for action in actions]]
+            learn(-(advantages * chosen).mean())  # Equation 10.
         partition, best = visited[-1], min([best, *visited], key=lambda found: found.value)
     return best
 
 
 @torch.inference_mode(False)
+@torch.enable_grad()
 def train_partitioner(start: Partition, rng: np.random.Generator, epochs: int = POLICY_EPOCHS) -> Partition:
     """What the policy makes of the initial partition once it is trained, always taking its most likely part."""
     with torch.random.fork_rng(devices=[]):
