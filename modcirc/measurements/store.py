@@ -69,7 +69,7 @@ class Store:
 
     def remove(self, key: str) -> None:
         """It goes back to the cache, since it may have cost hours on another machine."""
-        if found := self.get(key):
+        if (found := self.get(key)) and not Store.in_cache().get(key):
             Store.in_cache().put(key, found)
         try:
             self.path(key).unlink(missing_ok=True)

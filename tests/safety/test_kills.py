@@ -57,13 +57,8 @@ class Trial:
 
 
 def _written_at():
-    """`measure` moves what it deletes to the cache, and may do that twice."""
     kept = (path for kind in ("measurements", "replies") for path in files(cache_folder() / kind))
-    return {
-        path: path.stat().st_mtime_ns
-        for path in kept
-        if not (registry().workspace.root / "data/measurements" / path.name).exists()
-    }
+    return {path: path.stat().st_mtime_ns for path in kept}
 
 
 @pytest.mark.skipif(not LONG, reason="set MODCIRC_LONG_TESTS=1")
