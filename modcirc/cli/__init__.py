@@ -1,6 +1,7 @@
 """The `modcirc` command. The API is imported on first use, so that `--help` and `dashboard` start at once."""
 
 import io
+import os
 import sys
 
 import typer
@@ -30,6 +31,9 @@ app.add_typer(workspace.app)
 
 
 def main() -> None:
+    # By default torch's idle threads spin thirty times as long, on cores that another run needs. See docs/safety.md.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

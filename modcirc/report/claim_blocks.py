@@ -57,7 +57,7 @@ def tested_blocks(claim: ClaimRow) -> Document:
     if claim.findings:
         moved = f"As reported it is {claim.reported_tier}, and as measured {claim.tier}."
         return [Heading("Tested by modcirc"), Bullets([*decisive_lines(claim.findings), moved])]
-    stale = "Its evidence is stale and is not counted: the claim, its model or its task has changed. Verify it again."
+    stale = "Its evidence is stale, and not counted: the claim, model, task or tests have changed. Verify it again."
     return [Heading("Tested by modcirc"), Paragraph(stale, strong=True)] if claim.is_stale else []
 
 
