@@ -6,6 +6,7 @@ from typing import Unpack
 
 from modcirc.api.auditing import audit_in
 from modcirc.api.benchmarking import benchmark_in, model_lab
+from modcirc.api.connecting import connectome_in
 from modcirc.api.options import Options, PathLike, find_model, lab_for, open_registry, workspace_of
 from modcirc.api.reconciling import measure_views
 from modcirc.api.result import Result
@@ -80,7 +81,8 @@ def _used_labs(registry: Registry, options: Options) -> Iterator[Lab]:
         yield from measure_views(lab, registry, audited, options)
     if any(cluster.model.id == DEFAULT_MODEL for cluster in registry.clusters.values()):
         lab = model_lab(registry, DEFAULT_MODEL, options)
-        benchmark_in(lab, model_target(registry, lab.subject))
+        benchmark_in(lab, target := model_target(registry, lab.subject))
+        connectome_in(lab, target)
         yield lab
 
 

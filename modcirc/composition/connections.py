@@ -19,7 +19,7 @@ from modcirc.conventions import CONFIDENCE
 from modcirc.measurements.edges import EdgeEffects
 from modcirc.measurements.sampling import Interval
 
-_NAMED = 10
+_NAMED, _NAMED_FOR_EACH_INPUT = 10, 4
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,12 @@ class Connections:
         self._totals = np.array([np.abs(task.mean).sum() or 1 for task in tasks])
 
     def inputs(self, component: Component) -> list[Connection]:
+        """For a head, the strongest into each of q, k and v: those into one of them could crowd out the rest."""
         places = [n for n, (node, _) in enumerate(self._space.targets) if node == component]
-        return self._strongest(np.flatnonzero((self._targets[:, None] == places).any(1)), _NAMED)
+        edges = np.flatnonzero((self._targets[:, None] == places).any(1))
+        ranked, most = self._strongest(edges, len(edges)), _NAMED if component.is_mlp else _NAMED_FOR_EACH_INPUT
+        by_input = [[row for row in ranked if row.input == input][:most] for input in ("", *"qkv")]
+        return [row for row in ranked if any(row in rows for rows in by_input)]
 
     def outputs(self, component: Component) -> list[Connection]:
         return self._strongest(np.flatnonzero(self._sources == self._space.sources.index(component)), _NAMED)

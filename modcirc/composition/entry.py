@@ -69,6 +69,7 @@ class Entry:
     explained_interval: Interval | None
     explained_chance: Chance | None
     """With each task's claims replaced by a random set of as many heads and MLPs."""
+    explained_versus_chance: str | None
     left_out: list[LeftOut]
     measurements: list[Provenance]
 
@@ -99,6 +100,7 @@ def entry(lab: Lab, model: Model, component: Component, members: Sequence[Claim]
         explained=explained.value if explained else None,
         explained_interval=explained.interval if explained else None,
         explained_chance=explained.chance if explained else None,
+        explained_versus_chance=explained.versus_chance if explained else None,
         left_out=left_out,
         measurements=list(lab.provenance.values()),
     )

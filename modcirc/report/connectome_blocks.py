@@ -7,6 +7,7 @@ from modcirc.composition.connectome import Connectome
 from modcirc.composition.entry import Entry
 from modcirc.composition.interference import VERDICTS, Interference, KnockOut, Loss
 from modcirc.composition.overlap import Units
+from modcirc.composition.statement import VERSUS_CHANCE
 from modcirc.measurements.sampling import Interval
 from modcirc.report.benchmark_blocks import left_out_blocks, provenance_blocks
 from modcirc.report.coverage_blocks import left_out
@@ -40,10 +41,11 @@ def explained_line(entry: Entry) -> Paragraph:
     if entry.explained is None or entry.explained_interval is None or entry.explained_chance is None:
         return Paragraph("No effect of it on a task has been measured.", strong=True)
     tasks = listed(row.task for row in entry.effects if row.claims)
+    versus = VERSUS_CHANCE[str(entry.explained_versus_chance)]
     where = f"It is claimed for {tasks}." if tasks else "No counted claim about these tasks holds it."
     return Paragraph(
         f"Claims account for {percent(entry.explained)} of its effect on {counted(len(entry.effects), 'task')} "
-        f"(interval {span(entry.explained_interval)}%; random circuits {span(entry.explained_chance)}%). {where}",
+        f"(interval {span(entry.explained_interval)}%), {versus} ({span(entry.explained_chance)}%). {where}",
         strong=True,
     )
 

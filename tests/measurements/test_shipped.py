@@ -6,12 +6,16 @@ import pytest
 import modcirc
 from modcirc.api.options import lab_for, open_registry
 from modcirc.api.reconciling import measure_views
+from modcirc.claims.claim_form import Level
+from modcirc.claims.spaces import space_of
+from modcirc.measurements.edges import edge_effects
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Size
 from modcirc.measurements.subject import Subject
 from modcirc.measurements.variance import variance, variance_by_chance
 from modcirc.tasks.catalog import load_corpus, load_task
+from modcirc.tasks.suite import load_suite
 from modcirc.workspace import Workspace
 from tests.builders import ROOT, registry
 
@@ -25,13 +29,13 @@ def labs():
     return Lab(subject, known.workspace, stored_only=True), Lab(subject, known.workspace, fresh=True)
 
 
-def test_the_shipped_measurements_are_just_those_that_the_clusters_use():
+def test_the_shipped_measurements_are_just_those_that_the_clusters_and_the_suite_use():
     results = [
         run
         for id in CLUSTERS
         for run in (modcirc.audit(id, stored_only=True), modcirc.score(id, method="eap", stored_only=True))
     ]
-    results.append(modcirc.audit("gpt2-small", stored_only=True))
+    results += [modcirc.audit("gpt2-small", stored_only=True), modcirc.component("9.9", stored_only=True)]
     used = [measurement for result in results for measurement in result.measurements]
     known = open_registry(Workspace.at())
     for id in CLUSTERS:
@@ -41,7 +45,7 @@ def test_the_shipped_measurements_are_just_those_that_the_clusters_use():
     files = list((ROOT / "data/measurements").iterdir())
     assert {measurement.source for measurement in used} == {"stored"}, "run `modcirc measure`"
     assert {measurement.key for measurement in used} == {path.stem for path in files}, "run `modcirc measure`"
-    assert sum(path.stat().st_size for path in files) < 20e6
+    assert sum(path.stat().st_size for path in files) < 14e6
 
 
 @pytest.mark.parametrize("method", Method)
@@ -51,6 +55,22 @@ def test_a_sample_of_the_shipped_effects_is_reproduced(labs, name, method):
     task, sample = load_task(name, stored.workspace), slice(40, None, 50)
     again = effects(fresh, replace(task, pairs=task.pairs[sample]), method)
     np.testing.assert_allclose(again["effects"], effects(stored, task, method)["effects"][sample], atol=1e-3)
+
+
+def test_the_shipped_edges_out_of_a_component_sum_to_its_shipped_effect(labs):
+    lab, model = labs[0], labs[0].subject.model
+    sources = np.nonzero(space_of(model, Level.EDGE).grid)[1]
+    for task in (task for tasks in load_suite(lab.workspace).values() for task in tasks):
+        expected = effects(lab, task, Method.EAP_IG).mean
+        found = np.bincount(sources, edge_effects(lab, task).mean)[1:]
+        np.testing.assert_allclose(found, expected, atol=2e-3 * abs(expected).max(), err_msg=task.name)
+
+
+def test_a_sample_of_the_suites_shipped_effects_is_reproduced(labs):
+    stored, fresh = labs
+    for task, *_ in load_suite(stored.workspace).values():
+        again = effects(fresh, replace(task, pairs=task.pairs[7:8]), Method.EAP_IG)
+        np.testing.assert_allclose(again["effects"], effects(stored, task, Method.EAP_IG)["effects"][7:8], atol=1e-3)
 
 
 def test_a_sample_of_the_shipped_variances_is_reproduced(labs):

@@ -29,11 +29,8 @@ def show(view: View) -> None:
     jobs.offer(view, result, request)
     if result.data.knock_outs:
         widgets.chart(result, "knock_outs", wide=True)
-    left, right = st.columns(2, gap="large")
-    with left:
-        widgets.document(connectome_blocks.verdict_blocks(result.data), "pairs", result, "pairs")
-    with right:
-        widgets.document(connectome_blocks.knock_out_blocks(result.data), "knock-outs", result, "knock_outs")
+    widgets.document(connectome_blocks.verdict_blocks(result.data), "pairs", result, "pairs")
+    widgets.document(connectome_blocks.knock_out_blocks(result.data), "knock-outs", result, "knock_outs")
 
     def graph() -> str:
         return jobs.about_model(view, api.connectome)(stored_only=True).to_graphml()

@@ -22,8 +22,10 @@ def tasks_by_circuits(result: Benchmark, units: str = Units.HEADS) -> Chart:
     own = {claim.id: claim.task for claim in result.claims}
     first = {task.family: task.task for task in reversed(result.suite)}
     labels = {t.task: f"{t.family} · {t.task}" if first[t.family] == t.task else t.task for t in result.suite}
+    bounds = {claim.id: " (at most)" for claim in result.claims if claim.own_share is not None}
     cells = [
-        {"row": labels[task.task], "task": task.task, "claim": share.scope, "own": own.get(share.scope) == task.task}
+        {"row": labels[task.task], "task": task.task, "claim": share.scope + bounds.get(share.scope, "")}
+        | {"own": own.get(share.scope) == task.task}
         | _figure(share)
         for task in result.suite
         for share in task.circuits
@@ -47,7 +49,7 @@ def tasks_by_circuits(result: Benchmark, units: str = Units.HEADS) -> Chart:
         y=alt.Y("row:N", scale=alt.Scale(domain=list(labels.values()), paddingInner=0.08), axis=plain),
         tooltip=tips("task", "claim", *_TIPS),
     )
-    title = f"share of {'the heads’' if units == Units.HEADS else 'all'} effect (dot: above chance; frame: own)"
+    title = "share (dot: above chance; frame: its own task)"
     scale = alt.Scale(domain=[0, 1], range=[BLANK, BLUE], interpolate="rgb")
     colour = alt.Color("value:Q", scale=scale, legend=legend(title, format="%", tickCount=3))
     dots = base.mark_point(filled=True, size=22, opacity=1, color="white", stroke="black", strokeWidth=1)

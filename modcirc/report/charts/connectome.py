@@ -32,7 +32,7 @@ def task_effects(entry: Entry) -> Chart:
         return alt.Scale(domain=list(_KINDS.values()), range=shown)
 
     base = chart(points).encode(
-        y=alt.Y("task:N", sort=None, title=None, axis=alt.Axis(labelLimit=200, labelOverlap=False)),
+        y=alt.Y("task:N", sort=None, title=None, axis=alt.Axis(labelLimit=200, labelOverlap=False, labelFlush=False)),
         tooltip=tips("task", "effect", "share", "interval"),
     )
     colour = alt.Color("kind:N", scale=by_kind([BLUE, ORANGE]), legend=legend())

@@ -1,0 +1,134 @@
+import networkx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import modcirc
+from modcirc.composition.interference import Loss, verdict
+from modcirc.composition.roles import Role, conflicts
+from tests import oracle
+from tests.builders import PUBLISHED, claim, problems
+from tests.composition import small_suite as suite
+from tests.composition.small_suite import COMPONENTS, FAMILIES, HEADS, held, loss, share
+from tests.engine.test_effects import ids
+from tests.engine.test_levels import metric_of
+
+
+@pytest.fixture
+def small(tiny):
+    suite.lay_out(tiny)
+    return {"model": tiny}
+
+
+def test_an_entry_agrees_with_the_hook_loop(small):
+    entry = modcirc.component("0.1", **small)
+    shares = {task: share(task, {"L0H1"}) for task in FAMILIES}
+    assert {row.task: row.share for row in entry.effects} == pytest.approx(shares, abs=1e-4)
+    signed = {task: suite.effects(task).mean(0)[COMPONENTS.index("L0H1")] for task in FAMILIES}
+    assert {row.task: row.effect for row in entry.effects} == pytest.approx(signed, abs=1e-4)
+    assert entry.explained == pytest.approx(1 - shares["two"] / sum(shares.values()), abs=1e-4)
+    assert entry.explained_interval[0] < entry.explained < entry.explained_interval[1]
+    assert modcirc.component("L1H3", **small).explained == 0
+    assert modcirc.component("L0H1", task="One", **small).explained == 1
+    assert {(r.claim, r.role) for r in entry.roles} == {("late", "mover"), ("early", "reader"), ("middle", "reader")}
+    assert (entry.conflicts[0].kind, sorted(entry.conflicts[0].claims)) == ("same task", [["early"], ["late"]])
+
+
+def test_inputs_and_outputs_agree_with_the_hook_loop(small):
+    tasks, weights, means, errors = ["one", "three"], 0, {}, {}
+    for task in tasks:
+        each = [
+            oracle.edge_effects(suite.model(), ids(r["clean"]), ids(r["corrupted"]), metric_of(r), "eap-ig")
+            for r in suite.rows(task)
+        ]
+        edges, values = list(each[0]), np.array([list(found.values()) for found in each])
+        means[task], errors[task] = values.mean(0), values.std(0, ddof=1) / len(values) ** 0.5
+        weights += abs(means[task]) / abs(means[task]).sum()
+
+    def spelt(node):
+        return {"embeddings": "input", "logits": "logits"}.get(node) or (
+            f"m{node[3]}" if "MLP" in node else f"a{node[1]}.h{node[3]}"
+        )
+
+    entry = modcirc.component("L1H2", task=tasks, **small)
+    cases = [([row for row in entry.inputs if row.input == x], "->a1.h2", f"<{x}>", 4) for x in "qkv"]
+    for rows, part, input, most in [*cases, (entry.outputs, "a1.h2->", "", 10)]:
+        own = np.array([part in edge for edge in edges])
+        expected = np.sort(weights[own & [input in edge for edge in edges]])[::-1][:most] / weights[own].sum()
+        assert [row.share for row in rows] == pytest.approx(expected, abs=1e-3)
+        for row in rows:
+            n = edges.index(f"{spelt(row.source)}->{spelt(row.target)}" + f"<{row.input}>" * bool(row.input))
+            assert row.effect == pytest.approx(means[row.task][n], rel=2e-3, abs=1e-5)
+            assert 0.99 < (row.effect_interval[1] - row.effect) / (1.96 * errors[row.task][n]) < 1.1
+
+
+def test_roles_conflict_only_with_no_name_in_common_or_with_opposite_effects():
+    def kinds(*given, effects=None):
+        roles = [Role(claim, task, role, "published", "Descriptive", True) for claim, task, role in given]
+        return [conflict.kind for conflict in conflicts(roles, effects or {})]
+
+    assert kinds(("a", "x", "Name mover"), ("b", "x", "name-mover"), ("b", "x", "backup"), ("c", "x", None)) == []
+    assert kinds(("a", "x", "mover"), ("b", "y", "copier")) == ["across tasks"]
+    both = ("a", "x", "mover"), ("b", "y", None)
+    assert kinds(*both, effects={"x": (1, 2), "y": (-2, -1)}) == ["sign"]
+    assert kinds(*both, effects={"x": (1, 2), "y": (-2, 1), "z": (-2, -1)}) == []
+
+
+@pytest.mark.parametrize("units", ["heads", "all"])
+def test_knock_outs_agree_with_the_hook_loop(small, units):
+    result = modcirc.interference("early", "middle", units=units)
+    assert [(row.circuit, row.task) for row in result.knock_outs] == [("early", "one"), ("middle", "three")]
+    for row in result.knock_outs:
+        a, b = (held(id) & set(HEADS if units == "heads" else COMPONENTS) for id in (row.circuit, row.other))
+        own, other, joint, shared = (loss(row.task, out) for out in (a, b, a | b, a & b))
+        found = [row.own_loss, row.other_loss, row.joint_loss, row.shared_loss, row.interaction]
+        expected = [own, other, joint, shared, joint - own - other + shared]
+        assert [each.value for each in found] == pytest.approx(expected, abs=1e-4)
+    if units == "heads":
+        a, b = held("early"), {"L0H1"}
+        every = [loss("one", a | {h}) - loss("one", a) - loss("one", b | {h}) + loss("one", b) for h in set(HEADS) - a]
+        chance = result.knock_outs[0].interaction.chance
+        assert min(every) - 1e-4 <= chance.low < chance.high <= max(every) + 1e-4
+
+
+def test_a_circuit_inside_another_is_never_called_independent(small):
+    claim("part", ["L0H0"], task="one", **small, **PUBLISHED)
+    claim("lost", ["L1H1"], task="unknown", **small, **PUBLISHED)
+    result = modcirc.interference("part", "early", "lost")
+    assert [pair.verdict for pair in result.pairs] == ["shared"] and list(result.left_out) == ["lost"]
+    assert result.knock_outs[0].interaction.value == pytest.approx(0, abs=1e-6)
+    assert not modcirc.interference("late", "middle", stored_only=True).pairs
+
+
+@given(st.floats(-1, 1), st.floats(0, 0.2), st.sampled_from(["above", "within", "below"]))
+def test_a_verdict_needs_the_whole_interval_and_the_control(value, margin, versus):
+    found = verdict(Loss(value, (value - margin, value + margin), None, versus), Loss(0, (0, 0)), False)
+    assert (found == "redundant") == (value - margin > 0.05 and versus == "above")
+    assert (found == "interfering") == (value + margin < -0.05 and versus == "below")
+    assert (found == "independent") == (abs(value) + margin <= 0.05)
+
+
+def test_the_graph_survives_graphml(small, cli, tiny):
+    claim("odd", {"<a> & \x01 b": ["L1H3"]}, task="two", **small)
+    assert cli("connectome", "--model", tiny, "--top", 7, "--output", "model.graphml").status == 0
+    graph = networkx.read_graphml("model.graphml", force_multigraph=True)
+    kinds = [data["kind"] for *_, data in graph.edges(data=True)]
+    assert [kinds.count(kind) for kind in ("measured", "holds", "knock-out")] == [7, 8, 2]
+    assert graph.nodes["L0H1"]["explained"] == pytest.approx(modcirc.component("L0H1", **small).explained)
+    assert graph.nodes["L1H3"]["roles"] == "<a> &   b"
+    assert cli("audit", "ioi", "--stored-only", "--format", "graphml").status == 2
+
+
+def test_the_shipped_entry_of_a_name_mover(cli):
+    entry = cli("component", "9.9", "--stored-only", "--format", "json").json
+    assert {"name mover", "letter mover"} <= {role["role"] for role in entry["roles"]} and 0 < entry["explained"] < 1
+    on_ioi = modcirc.component("9.9", task="ioi", stored_only=True)
+    assert on_ioi.outputs[0].target == "logits"
+    assert {"L8H6", "L8H10"} <= {row.source for row in on_ioi.inputs if row.input == "q"}
+    assert cli("component", "8.10", "--stored-only").out.startswith("L8H10 in GPT-2 Small")
+    assert "layers are 0 to 11" in problems(modcirc.component, "12.0")[0]
+    assert "not one component" in problems(modcirc.component, "9.9 9.6")[0]
+    assert "as text" in problems(modcirc.component, 8.10)[0]
+    assert "about one model" in problems(modcirc.interference, "wang2023-ioi", "tigges2024-ioi")[0]
+    assert "two different claims" in problems(modcirc.interference, "wang2023-ioi")[0]
