@@ -180,7 +180,7 @@ def verify(
     registry = open_registry(workspace := workspace_of(options))
     found, dossier = registry.claim(os.fspath(claim)), Dossier(registry)
     if not found.components:
-        raise InputError(f"{found.id} is stated under the {found.view} view and names no circuit, so it cannot be run.")
+        raise InputError(f"{found.id} {found.why_no_circuit}, so it cannot be run.")
     if found.model.unavailable:
         raise InputError(f"{found.model.name} cannot be run: {found.model.unavailable}")
     lab = lab_for(found.model, registry.models, options)

@@ -91,5 +91,7 @@ def claim_export(claim: PathLike, format: str = "json", *, workspace: PathLike |
         raise InputError(f"{format} is not a format to export to. {suggest(format, _WRITERS)}")
     found = load_registry(Workspace.at(workspace)).claim(str(claim))
     if not found.components and not found.edges:
-        raise InputError(f"{found.id} is a {found.view} claim, with no circuit to export. Use `modcirc claim show`.")
+        raise InputError(
+            f"{found.id} {found.why_no_circuit}, so there is no circuit to export. Use `modcirc claim show`."
+        )
     return _WRITERS[format](found)

@@ -134,7 +134,7 @@ def claim_edit(claim: str, *, workspace: PathLike | None = None) -> Path:
     """The file to edit. A shipped claim is first copied to the workspace, where it replaces the original."""
     registry = open_registry(Workspace.at(workspace))
     found = registry.claim(claim)
-    if found.id.partition("/")[0] in registry.vocabularies and found.path.suffix.lower() == ".json":
+    if found.is_module:
         raise InputError(f"{found.id} is a module, with no file of its own. Copy its heads with `modcirc claim add`.")
     if found.path.is_relative_to(registry.workspace.root / CLAIMS):
         return found.path

@@ -34,6 +34,9 @@ from modcirc.vocabulary.overview import Calls, EvaluationOverview, ModuleOvervie
 from modcirc.vocabulary.recipes import prepared, settings_for
 from modcirc.workspace import VOCABULARIES, Workspace
 
+# Raise it whenever an evaluation's results change, so that no stored one is given again.
+_EVALUATION_VERSION = 1
+
 
 def vocab_learn(
     *tasks: Names,
@@ -114,8 +117,8 @@ def vocab_interpret(
         raise InputError("Without --server no call is made, so there is none to count. Leave out --dry-run.")
     if not (chat or force) and any(module.interpretation.source != COMPUTED for module in old):
         raise InputError(f"{stored.id} has written interpretations. To replace them by summaries, use --force.")
-    nodes, tasks = Nodes(stored.model), stored_training_tasks(stored, lab)
-    heat, modules = heatmaps(lab, tasks, nodes.numbers(map(parse_node, stored.content.reusable))), _modules(stored)
+    tasks = stored_training_tasks(stored, lab)
+    heat, modules = heatmaps(lab, tasks, _reusable(stored)), _modules(stored)
     if chat and dry_run:
         return Result(Calls(stored.id, chat.url, chat.model, calls_needed(modules, heat.fit, chat)))
     said = interpret(modules, heat.fit, heat.held_out, chat, lab.progress, lab.seed)
@@ -145,19 +148,20 @@ def vocab_evaluate(
     given = [name for listed in tasks for name in names(listed)]
     unseen = unseen_tasks(given, training, lab)
     kept = stored.content.evaluation
-    if kept and not lab.fresh and (kept.content, kept.seeds, kept.seed) == (_content(unseen), seeds, lab.seed):
+    if kept and not lab.fresh and (kept.content, kept.seeds, kept.seed) == (_content(stored, unseen), seeds, lab.seed):
         return Result(EvaluationOverview(**vars(overview(stored))), lab.notes)
     scores, left_out = assembly.unseen_scores(lab, unseen, settings.recipe)
 
     material = comparison.gather_for_all(lab, assembly.training_scores(lab, training, settings.recipe), settings, seeds)
     heat = {s.task.name: assembly.heat_on(lab, s.task, s.task.pairs, material.numbers) for s in scores}
-    jury = Jury(profiled(lab, scores, material.numbers), heat, material.features(material.numbers, settings))
+    rated_on = profiled(lab, scores, material.numbers)
+    jury = Jury(rated_on, heat, rated_on.features(material.numbers, settings), _reusable(stored))
     with step(lab.progress, f"Comparing baselines, ablations and sweeps, with {seeds} seeds each") as advance:
         ratings, race = comparison.compare(material, jury, settings, seeds, advance)
     evaluation = Evaluation(
         tasks=tuple(task.task.name for task in scores),
         left_out=left_out,
-        content=_content(unseen),
+        content=_content(stored, unseen),
         seeds=seeds,
         seed=lab.seed,
         ratings=tuple(ratings),
@@ -224,8 +228,14 @@ def _modules(stored: StoredVocabulary) -> list[Numbers]:
     return [np.sort(Nodes(stored.model).numbers(module.members)) for module in stored.content.modules]
 
 
-def _content(tasks: Sequence[Task]) -> str:
-    return digest([[task.name, task.content] for task in tasks])
+def _reusable(stored: StoredVocabulary) -> Numbers:
+    return np.sort(Nodes(stored.model).numbers(map(parse_node, stored.content.reusable)))
+
+
+def _content(stored: StoredVocabulary, tasks: Sequence[Task]) -> str:
+    """All that an evaluation depends on, but for its seeds."""
+    modules = [module.nodes for module in stored.content.modules]
+    return digest([_EVALUATION_VERSION, modules, [[task.name, task.content] for task in tasks]])
 
 
 def _updated(stored: StoredVocabulary, workspace: Workspace, **changes: Any) -> StoredVocabulary:

@@ -67,6 +67,8 @@ def unseen_tasks(given: Sequence[str], training: Sequence[Task], lab: Lab) -> li
     unseen = [task for task in tasks if not any(pair.clean in seen for pair in task.pairs)]
     if given and (trained := [task.name for task in tasks if task not in unseen]):
         raise InputError(f"The vocabulary was learned from prompts of {listed(trained)}. Rate it on other tasks.")
+    if len({frozenset(pair.clean for pair in task.pairs) for task in unseen}) < len(unseen):
+        raise InputError("Two of the unseen tasks have the same prompts, and would count twice. Give each once.")
     if len(unseen) < 2:
         raise InputError("An evaluation compares modules across unseen tasks. Give at least two.")
     short = [replace(task, name=Path(task.name).stem) for task in unseen]

@@ -46,7 +46,9 @@ def protocols(claim: Claim, task: Task) -> tuple[list[Protocol], list[str]]:
     stated, positions, notes = claim.stated.protocol, tuple[str, ...](), []
     mlps: OtherMlps | None = None
     if claim.level is Level.COMPONENT:
-        mlps = OtherMlps.ABLATED if claim.origin is Origin.DISCOVERED else OtherMlps.RUNNING
+        # A search over components could have chosen any MLP. A module is discovered too, but cannot hold one.
+        could_name_mlps = claim.origin is Origin.DISCOVERED and not claim.is_module
+        mlps = OtherMlps.ABLATED if could_name_mlps else OtherMlps.RUNNING
         wanted = {place for places in _places(claim).values() for place in places if place}
         known = {
             plain_key(name): name for name in task.pairs[0].positions if all(name in p.positions for p in task.pairs)

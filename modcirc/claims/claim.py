@@ -73,6 +73,11 @@ class Claim:
     def is_published(self) -> bool:
         return self.origin is Origin.PUBLISHED
 
+    @property
+    def is_module(self) -> bool:
+        """Whether it comes from a vocabulary's file."""
+        return self.path.suffix.lower() == ".json"
+
     @cached_property
     def is_shipped(self) -> bool:
         """In a clone, which is also a workspace, the shipped claims are those in the models' folders."""
@@ -84,6 +89,11 @@ class Claim:
         if self.view in (View.ROLE, View.SUBSPACE, View.FEATURE):
             return frozenset()
         return frozenset().union(*self.roles.values())
+
+    @property
+    def why_no_circuit(self) -> str:
+        """For a claim with no components."""
+        return "holds only neurons" if self.is_module else f"is stated under the {self.view} view and names no circuit"
 
     @cached_property
     def heads(self) -> frozenset[Component]:

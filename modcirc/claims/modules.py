@@ -7,7 +7,7 @@ from modcirc.claims.claim import NO_ROLE, Claim, Link
 from modcirc.claims.claim_form import ClaimForm, Origin
 from modcirc.claims.evidence import Kind, View
 from modcirc.claims.models import Model, Models
-from modcirc.claims.nodes import Nodes, heads_among
+from modcirc.claims.nodes import Nodes, heads_among, parse_node
 from modcirc.claims.vocabulary import Module, Vocabulary
 from modcirc.errors import InputError, Problem
 from modcirc.files.json_file import read_json
@@ -38,7 +38,6 @@ class StoredVocabulary:
             "task": module.main_task,
             "origin": Origin.DISCOVERED,
             "definition": f"The nodes {', '.join(module.nodes)}. Only its heads count as components.",
-            "protocol": {"ablation": "corrupted", "other_mlps": "running"},
             "evidence": [Kind.ATTRIBUTION],
             "notes": f"Used by {users}. Interpretation ({said.source}): {said.text}",
         }
@@ -55,9 +54,8 @@ def read_vocabulary(path: Path, models: Models) -> StoredVocabulary:
     content = read_json(Vocabulary, path, "a vocabulary", "Restore it, or move it away and learn it again.")
     try:
         nodes = Nodes(models.find(content.model, content.revision))
-        for module in content.modules:
-            if stray := [node for node in module.members if not nodes.holds(node)]:
-                raise InputError(f"{stray[0]} is not in {nodes.model.id}. Is this vocabulary about another model?")
+        if stray := [node for node in map(parse_node, content.reusable) if not nodes.holds(node)]:
+            raise InputError(f"{stray[0]} is not in {nodes.model.id}.")
     except InputError as error:
-        raise InputError(Problem(str(error), path, 1)) from None
+        raise InputError(Problem(f'{error} If its model has moved, correct "model" in this file.', path, 1)) from None
     return StoredVocabulary(path.stem.lower(), path, nodes.model, content)

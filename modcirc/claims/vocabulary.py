@@ -1,12 +1,14 @@
 """A vocabulary of modular circuits: one JSON file in `data/vocabularies/`."""
 
 from functools import cached_property
+from typing import Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
+from modcirc.claims.claim_form import TaskName
 from modcirc.claims.interpretation import Interpretation
 from modcirc.claims.nodes import Node, parse_node
-from modcirc.files.forms import Form, StoredForm, Word
+from modcirc.files.forms import Form, StoredForm, Word, invalid
 
 
 class Recipe(Word):
@@ -40,7 +42,7 @@ class Settings(Form):
 
 
 class TrainingTask(Form):
-    name: str
+    name: TaskName
     content: str = Field(description="A hash of its pairs.")
     pairs: int
     accuracy: float | None = None
@@ -74,6 +76,7 @@ class Rating(Form):
         description="method, baseline, selected (a baseline's best), chance, ablation, top-k or features."
     )
     name: str
+    seeds: int | None = Field(default=None, description="Those that found a module, where some did not.")
     modules: Spread
     nodes: Spread = Field(description="Distinct ones, in all its modules.")
     size: Spread
@@ -108,7 +111,7 @@ class Unity(Form):
 class Evaluation(Form):
     tasks: tuple[str, ...]
     left_out: dict[str, str] = Field(default={}, description="The tasks that the model cannot do, and why.")
-    content: str = Field(description="A hash of the tasks' pairs.")
+    content: str = Field(description="A hash of the method, the modules and the tasks' pairs.")
     seeds: int
     seed: int = Field(description="Of the random partitions in `unity`.")
     ratings: tuple[Rating, ...]
@@ -128,3 +131,16 @@ class Vocabulary(StoredForm):
     reusable: tuple[str, ...] = Field(description="The nodes that were partitioned.")
     modules: tuple[Module, ...] = Field(min_length=1)
     evaluation: Evaluation | None = None
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        free, tasks = set(self.reusable), {task.name for task in self.tasks}
+        for number, module in enumerate(self.modules, 1):
+            if len(set(module.nodes) & free) < len(module.nodes):
+                raise invalid(f"module {number} has a node that is not reusable, or is listed twice")
+            if not {end for edge in module.edges for end in edge} <= set(module.nodes):
+                raise invalid(f"module {number} has an edge to a node that it lacks")
+            if not {module.main_task, *module.tasks} <= tasks:
+                raise invalid(f"module {number} names a task that was not trained on")
+            free -= set(module.nodes)
+        return self

@@ -57,23 +57,24 @@ def evaluation_blocks(found: Overview) -> Document:
 
 
 def shown(spread: Spread, digits: int) -> str:
-    return f"{spread.mean:.{digits}f} ± {spread.deviation:.{digits}f}"
+    return f"{spread.mean:.{digits}f}" + f" ± {spread.deviation:.{digits}f}" * bool(spread.deviation)
 
 
 def label(rating: Rating) -> str:
-    return f"{rating.group} {rating.name}" if rating.name.isdecimal() else rating.name
+    name = f"{rating.group} {rating.name}" if rating.name.isdecimal() else rating.name
+    return f"{name} ({counted(rating.seeds, 'seed')})" if rating.seeds else name
 
 
 def _headline(rated: Evaluation) -> Document:
     own = next((rating for rating in rated.ratings if rating.group == "method"), None)
-    best = max((r for r in rated.ratings if r.group == "baseline"), key=lambda r: r.reusability.mean, default=None)
-    if not own or not best:
+    if not own:
         return []
-    ratio = f"{own.reusability.mean / best.reusability.mean:.1f} times that of" if best.reusability.mean else "against"
-    text = (
-        f"Reusability is {shown(own.reusability, 3)}, {ratio} the best baseline ({best.name}, "
-        f"{shown(best.reusability, 3)}). Chance is {shown(own.reusability_by_chance, 3)}."
-    )
+    text = f"Reusability is {shown(own.reusability, 3)}, where chance is {shown(own.reusability_by_chance, 3)}."
+    for group, kind in (("baseline", "as the paper defines them"), ("selected", "with ModCirc's selection")):
+        rivals = [rating for rating in rated.ratings if rating.group == group and rating.reusability.mean]
+        if best := max(rivals, key=lambda rating: rating.reusability.mean, default=None):
+            text += f" It is {own.reusability.mean / best.reusability.mean:.1f} times the best of the baselines {kind}"
+            text += f" ({best.name}, {shown(best.reusability, 3)})."
     return [Paragraph(text, strong=True)]
 
 
@@ -92,7 +93,7 @@ def _tables(rated: Evaluation, *groups: str) -> Document:
         ]
         for r in ratings
     ]
-    rest = [[label(r), shown(r.consistency, 2), shown(r.composability, 3), shown(r.locality, 4)] for r in ratings]
+    rest = [[label(r), shown(r.consistency, 2), shown(r.composability, 3), shown(r.locality, 3)] for r in ratings]
     return [
         Table(["method", "modules", "nodes", "size", "M", "reusability", "chance"], reuse, "lrrrrrr"),
         Table(["method", "consistency", "composability", "locality"], rest, "lrrr"),

@@ -1,5 +1,6 @@
 """A vocabulary and a match as flat tables."""
 
+from modcirc.claims.vocabulary import Spread
 from modcirc.report.records import Records, Tables, pick, spread
 from modcirc.vocabulary.matching import Match
 from modcirc.vocabulary.overview import Overview
@@ -22,7 +23,7 @@ def ratings(found: Overview) -> Records:
         | {
             key + suffix: getattr(value, part)
             for key, value in rating
-            if not isinstance(value, str)
+            if isinstance(value, Spread)
             for suffix, part in (("", "mean"), ("_deviation", "deviation"))
         }
         for rating in (found.evaluation.ratings if found.evaluation else ())

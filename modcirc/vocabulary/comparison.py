@@ -53,7 +53,12 @@ def compare(
         advance(1 / seeds)
     return (
         [
-            Rating(group=group, name=name, **{key: _spread([run[key] for run in runs]) for key in runs[0]})
+            Rating(
+                group=group,
+                name=name,
+                seeds=len(runs) if len(runs) < seeds else None,
+                **{key: _spread([run[key] for run in runs]) for key in runs[0]},
+            )
             for (group, name), runs in ratings.items()
         ],
         [

@@ -27,7 +27,9 @@ class Jury:
     unseen: Material
     heat: Mapping[str, Heat]
     features: Features
-    """Of the profiled nodes, from the training tasks."""
+    """Of the profiled nodes, on the unseen tasks."""
+    reference: Numbers
+    """The nodes that a module's locality is set against, with its own: the same for every method and seed."""
 
     def rate(self, modules: Sequence[Numbers], pool: Numbers, settings: Settings) -> dict[str, float]:
         """By the fields of a `Rating`. Chance draws from the nodes in `pool`."""
@@ -45,8 +47,14 @@ class Jury:
             "composability": float(
                 np.mean([self._composability(p.activations, members) for p in self.unseen.profiles])
             ),
-            "locality": float(self.features.locality(members).sum(0).mean()),
+            "locality": float(np.mean([self._locality(module) for module in modules])),
         }
+
+    def _locality(self, module: Numbers) -> float:
+        numbers = np.union1d(self.reference, module)
+        rows = np.searchsorted(self.unseen.numbers, numbers)
+        features = Features(self.features.semantic[rows], self.features.grid[rows])
+        return float(features.locality(membership([module], numbers)).sum())
 
     def _composability(self, activations: Floats, members: Mask) -> float:
         held = members.any(0)

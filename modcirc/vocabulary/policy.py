@@ -80,7 +80,7 @@ class Action:
 def _trajectory(
     scores: tuple[Tensor, Tensor], partition: Partition, rng: np.random.Generator, explore: bool
 ) -> tuple[list[Action], list[Partition]]:
-    actions, visited = [], [partition]
+    actions, visited = list[Action](), [partition]
     for _ in range(POLICY_HORIZON):
         if not (weights := boundary_weights(partition)).any():
             break
@@ -88,7 +88,7 @@ def _trajectory(
         if not partition.can_leave(node):
             continue
         own, others = int(partition.labels[node]), partition.members.astype(np.float32)
-        allowed = partition.members[:, partition.objective.graph.neighbours[node]].any(1)
+        allowed = np.asarray(partition.members[:, partition.objective.graph.neighbours[node]].any(1))
         allowed[own], others[own, node] = True, 0
         state = torch.tensor([node]), torch.from_numpy(others[None]), torch.from_numpy(allowed[None])
         part = int(np.argmax(part_logits(*scores, *state)[0].numpy() + explore * rng.gumbel(size=len(allowed))))

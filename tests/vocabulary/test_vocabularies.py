@@ -122,6 +122,7 @@ def test_an_evaluation_has_every_baseline_ablation_and_sweep_and_is_kept(learned
     monkeypatch.setattr(comparison, "SWEPT_FEATURES", (16, 64))
     modcirc.vocab_learn("t0", "t1", "t2", id="v", model=tiny, recipe=recipe, top_k=12, force=True)
     assert "learned from prompts of t0" in cli("vocab", "evaluate", "v", "t0", "t3.csv").err
+    assert "count twice" in cli("vocab", "evaluate", "v", "t3.csv", "./t3.csv").err
     result = modcirc.vocab_evaluate("v", "t3.csv", "t4.csv", "t5.csv", seeds=2)
     rows = result.frame().set_index(["group", "name"])
     assert {"Random", "Frequent Random", "KMeans", "Activation"} <= set(rows.loc["baseline"].index)
@@ -164,6 +165,8 @@ def test_a_changed_task_or_a_damaged_file_is_named(learned, cli):
         (text[:200], "is not a vocabulary that modcirc wrote"),
         (json.dumps(json.loads(text) | {"format": 9}), "Upgrade modcirc"),
         (text.replace(f'"{learned.modules[0].nodes[0]}"', '"L7H0"'), "L7H0 is not in"),
+        (text.replace(f'"{learned.modules[0].nodes[0]}"', '"L1O31"', 1), "not reusable"),
+        (text.replace('"main_task": "t', '"main_task": " '), "not trained on"),
     ]:
         write(FILE, damaged)
         assert f"{FILE}:1: " in (error := cli("claim", "list").err) and said in error
