@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import networkx
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -111,10 +112,11 @@ def test_every_page(start, tab):
 
     go(page, "Participation")
     page.get_by_role("radio", name="Unexplained effect").click()
-    expect(page.locator(CHART)).to_contain_text("no counted claim")
+    expect(page.locator(CHART).first).to_contain_text("no counted claim")
     page.locator(f'{CHART} [aria-label*="component: L9H9;"]').click()
     expect(page.get_by_role("row", name="wang2023-ioi name mover")).to_be_visible()
     expect(page.get_by_text(f"is {modcirc.score('ioi').effects['L9H9']:+.3f}")).to_be_visible()
+    expect(page.get_by_text("L9H9 in the connectome")).to_be_visible()
     page.get_by_role("tab", name="Heads by claims").click()
     page.locator(f'{CHART} [aria-label*="component: L7H3;"]').first.click()
     expect(page.get_by_role("row", name="wang2023-ioi S-inhibition")).to_be_visible()
@@ -137,6 +139,34 @@ def test_every_page(start, tab):
     go(page, "Claims")
     expect(page.locator(CHART)).to_contain_text("S-inhibition")
     expect(page.get_by_text("arxiv.org/abs/2211.00593")).to_be_visible()
+
+
+def test_the_benchmark_the_entry_behind_a_head_and_interference(start, tab):
+    page, benchmark = tab(f"{start()}/benchmark"), modcirc.audit("gpt2-small", stored_only=True)
+    expect(card(page, "Claimed for the task")).to_have_text(f"{benchmark.row('causal-contribution').value:.1%}")
+    expect(
+        page.locator(f'{CHART} [aria-label*="task: ioi;"][aria-label*="claim: wang2023-ioi;"]').first
+    ).to_be_visible()
+    page.get_by_role("tab", name="Growth").click()
+    expect(page.locator(CHART)).to_contain_text("2023 · wang2023-ioi")
+    page.get_by_role("radio", name="Heads and MLPs").click()
+    expect(page.locator(CHART)).to_contain_text("share of all effect")
+    page.get_by_role("tab", name="What to study next").click()
+    expect(page.get_by_text(f"{benchmark.unclaimed[0].component} in the connectome")).to_be_visible()
+    page.locator(f'{CHART} [aria-label*="component: L9H9;"]').click()
+    explained = modcirc.component("9.9", stored_only=True).explained
+    expect(page.get_by_text(f"Claims account for {explained:.1%}")).to_be_visible()
+    expect(page.get_by_role("row", name="letter mover")).to_be_visible()
+
+    go(page, "Interference")
+    pair = modcirc.interference(stored_only=True).pairs[0]
+    expect(page.get_by_role("row", name=f"{pair.a} and {pair.b}")).to_contain_text(pair.verdict)
+    expect(page.locator(CHART)).to_contain_text("knocked out")
+    assert networkx.parse_graphml(download(page, "GraphML").decode()).nodes["L9H9"]["explained"] == pytest.approx(
+        explained
+    )
+    other = tab(page.url.split("?")[0] + "?circuits=wang2023-ioi&circuits=wang2023-induction")
+    expect(other.get_by_role("button", name="Measure now")).to_be_visible()
 
 
 def test_switches_and_the_tier_are_followed_and_kept_in_the_url(start, tab):
@@ -245,6 +275,7 @@ def test_a_claims_text_stays_text_and_the_report_opens_offline(start, tab, cli, 
         "/?tab=Reasons+and+next+steps",
         "/participation?head=L4H3&show=Heads+by+claims",
         f"/claims?claim={id}",
+        "/benchmark?part=What+to+study+next&head=L4H3",
     ]
     for address in [*(url + view for view in views), Path("report.html").resolve().as_uri()]:
         page = tab(address)

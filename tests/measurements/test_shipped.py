@@ -35,7 +35,7 @@ def test_the_shipped_measurements_are_just_those_that_the_clusters_and_the_suite
         for id in CLUSTERS
         for run in (modcirc.audit(id, stored_only=True), modcirc.score(id, method="eap", stored_only=True))
     ]
-    results += [modcirc.audit("gpt2-small", stored_only=True), modcirc.component("9.9", stored_only=True)]
+    results += [modcirc.audit("gpt2-small", stored_only=True), modcirc.connectome(stored_only=True)]
     used = [measurement for result in results for measurement in result.measurements]
     known = open_registry(Workspace.at())
     for id in CLUSTERS:
