@@ -41,7 +41,8 @@ def benchmark_lines():
 def connectome_lines():
     entry, between = modcirc.component("9.9", stored_only=True), modcirc.interference(stored_only=True)
     yield f"{number(entry.explained)}% ({span(entry.explained_interval)}) [{span(entry.explained_chance)}]"
-    yield f"independence holds for {sum(p.verdict == 'independent' for p in between.pairs)} of the {len(between.pairs)} pairs"
+    verdicts = [pair.verdict for pair in between.pairs]
+    yield f"independence holds for {verdicts.count('independent')} of the {len(verdicts)} pairs"
     for row in between.knock_outs:
         if row.verdict not in ("independent", "inconclusive"):
             yield line(f"`{row.circuit}`", f"`{row.other}`", cell(row.other_loss), cell(row.interaction), row.verdict)
