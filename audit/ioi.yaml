@@ -5,6 +5,7 @@ behaviour: [ioi]
 members:
   tasks: [ioi]
   overlapping: [wang2023-ioi]
+  vocabularies: [gpt2-small-modules]
 related: [merullo2024-ioi, tigges2024-ioi, franco2026-ioi-pythia]
 open_questions:
   - question: ABBA and BABA prompts give different circuits, so IOI may not have a single one.

@@ -32,6 +32,7 @@ from modcirc.tasks.task import Task
 from modcirc.vocabulary.matching import Match, match
 from modcirc.vocabulary.overview import Calls, EvaluationOverview, ModuleOverview, Overview, overview
 from modcirc.vocabulary.recipes import prepared, settings_for
+from modcirc.words import counted
 from modcirc.workspace import VOCABULARIES, Workspace
 
 # Raise it whenever an evaluation's results change, so that no stored one is given again.
@@ -156,7 +157,9 @@ def vocab_evaluate(
     heat = {s.task.name: assembly.heat_on(lab, s.task, s.task.pairs, material.numbers) for s in scores}
     rated_on = profiled(lab, scores, material.numbers)
     jury = Jury(rated_on, heat, rated_on.features(material.numbers, settings), _reusable(stored))
-    with step(lab.progress, f"Comparing baselines, ablations and sweeps, with {seeds} seeds each") as advance:
+    with step(
+        lab.progress, f"Comparing baselines, ablations and sweeps, with {counted(seeds, 'seed')} each"
+    ) as advance:
         ratings, race = comparison.compare(material, jury, settings, seeds, advance)
     evaluation = Evaluation(
         tasks=tuple(task.task.name for task in scores),

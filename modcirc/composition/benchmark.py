@@ -83,8 +83,8 @@ def benchmark(
     sweeps = [SuiteCoverage(model, each, scopes) for m in methods if (each := _by_method(lab, trials, m))]
     rows = [row for scope in scopes for row in coverage_rows(ComponentCount(model), scope)]
     rows += [row for sweep in sweeps for row in _causal_rows(sweep, scopes)]
-    for scope in (scope for scope in scopes if scope.name not in BY_TASK):
-        rows += [row for corpus in corpora for row in coverage_rows(ResidualVariance(lab, corpus), scope)]
+    # Of the published union alone: any new claim of the user's would else cost minutes of measuring on each corpus.
+    rows += [row for corpus in corpora for row in coverage_rows(ResidualVariance(lab, corpus), scopes[1])]
     found = sweeps[0] if sweeps else None
     by_component = component_effects(found.causal, scopes[1]) if found else []
     measured = Coverage(

@@ -74,11 +74,13 @@ def sources_of(claims: Iterable[Claim]) -> list[Source]:
 
 
 def arranged(claims: Sequence[Claim], tasks: Collection[str], focus: str | None = None) -> list[Claim]:
-    """With copies merged. Those about `tasks` first; published before others; then the best described first."""
+    """With copies merged. Those about `tasks` first; published before others; then the best described; modules last."""
 
     def place(claim: Claim) -> tuple[int | str, ...]:
         group = (claim.task not in tasks, not claim.is_published, not claim.is_shipped, not claim.components)
-        return *group, claim.task, -len(claim.roles), claim.id
+        if claim.is_module:
+            return True, True, True, True, 1, claim.path.stem, len(claim.id), claim.id
+        return *group, 0, claim.task, -len(claim.roles), claim.id
 
     return sorted(merge_copies(claims, focus), key=place)
 

@@ -136,6 +136,14 @@ def test_every_page(start, tab):
     expect(page.locator(CHART)).to_contain_text("size asked")
     expect(page.get_by_text("CPR is")).to_be_visible()
 
+    go(page, "Modules")
+    first = modcirc.vocab_show().modules[0]
+    expect(page.locator(CHART).first).to_contain_text(first.nodes[-1])
+    expect(page.locator(CHART).last).to_contain_text(first.interpretation.heatmaps[0].tokens[-1].strip())
+    expect(page.get_by_text(first.tasks[-1]).first).to_be_visible()
+    page.get_by_role("tab", name="Against the baselines").click()
+    expect(page.locator(CHART).first).to_contain_text("Frequent Random")
+
     go(page, "Claims")
     expect(page.locator(CHART)).to_contain_text("S-inhibition")
     expect(page.get_by_text("arxiv.org/abs/2211.00593")).to_be_visible()
