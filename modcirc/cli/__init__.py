@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -15,7 +16,6 @@ _MOST_PROBLEMS_SHOWN = 1000
 app = typer.Typer(
     help="How much of a language model do its circuits explain, taken together? Start with: modcirc audit ioi",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -28,6 +28,21 @@ app.add_typer(vocabularies.app, name="vocab")
 app.add_typer(dashboard.app)
 app.add_typer(tasks.app, name="task")
 app.add_typer(workspace.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"modcirc {version('modcirc')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

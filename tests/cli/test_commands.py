@@ -5,12 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import modcirc
-from tests.builders import claim, cluster, write
+from tests.builders import ROOT, claim, cluster, write
 
 
 def test_the_audit_opens_with_the_answer_and_ends_with_what_to_do(cli):
@@ -133,3 +134,16 @@ def test_a_report_is_never_written_over_an_input(cli):
     path = claim("mine", ["8.10"])
     before = path.read_text()
     assert cli("audit", "mine", "--output", path).status == 2 and path.read_text() == before
+
+
+def test_the_version_is_the_packages_and_the_citations_and_the_shell_completes_commands(cli, monkeypatch):
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert cli("--version").out == f"modcirc {version}\n"
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text()
+    for name, value in {
+        "_MODCIRC_COMPLETE": "complete_bash",
+        "COMP_WORDS": "modcirc vocab ev",
+        "COMP_CWORD": "2",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert cli().out.split() == ["evaluate"]
