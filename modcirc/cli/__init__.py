@@ -1,5 +1,7 @@
 """The `modcirc` command. The API is imported on first use, so that `--help` and `dashboard` start at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -49,6 +51,7 @@ def main() -> None:
     # By default torch's idle threads spin thirty times as long, on cores that another run needs. See docs/safety.md.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    atexit.register(gc.freeze)  # Python's last search for cycles would take a sixth of a stored audit's time.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
