@@ -16,6 +16,7 @@ from modcirc.claims.formats.numbers import check_numbers
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.files.cells import Number, Row
 from modcirc.files.table_file import read_table
+from modcirc.words import counted
 
 _HEADERS = [
     *(("source", "target"), ("from", "to"), ("edge",), ("layer", "neuron"), ("neuron",)),
@@ -33,6 +34,11 @@ def read(file: CircuitFile, listing: Listing) -> str | None:
     header, rows = found
     is_of_heads = header[-1].startswith(("head", "component", "node", "name"))
     names = _heads(rows, header, listing, keeps_types=suffix != ".csv") if is_of_heads else {}
+    _check_commas(rows)
+    if is_of_heads and 0 < (blank := sum(not _cell(row, *_ROLES) for row in rows)) < len(rows):
+        listing.notes.append(
+            f"Filed under `other`, as the role is blank: {counted(blank, 'row')}. Merged cells do that."
+        )
     problems: list[Problem] = []
     for row in rows:
         try:
@@ -43,6 +49,14 @@ def read(file: CircuitFile, listing: Listing) -> str | None:
                 break
     raise_if_any(problems)
     return "a table"
+
+
+def _check_commas(rows: Sequence[Row]) -> None:
+    """1,234 is a decimal only if another score's comma cannot be a thousands separator."""
+    scores = {row.line: score for row in rows if "," in (score := _cell(row, *_SCORES))}
+    if scores and all(re.fullmatch(r"[-−]?[1-9]\d{0,2},\d{3}", score) for score in scores.values()):
+        fault = f"the score {scores[min(scores)]} may have a decimal comma or a thousands separator. Retype it."
+        raise InputError(Problem(fault, line=min(scores)))
 
 
 def _suffix(file: CircuitFile) -> str | None:
@@ -61,7 +75,11 @@ def _rows(file: CircuitFile, suffix: str) -> tuple[tuple[str, ...], list[Row]] |
         path.write_bytes(file.text.encode() or file.content)
         for header in _HEADERS:
             try:
-                return header, read_table(path, header)
+                rows = read_table(path, header)
+                # Beside layer and head, a column of components may give only their kind, such as attn.
+                is_kind = header == ("component",) and {"layer", "head"} <= rows[0].cells.keys()
+                if not is_kind or any(re.search(r"\d", _cell(row, "component")) for row in rows):
+                    return header, rows
             except InputError as error:
                 if not re.match(r"has no (?!rows)", error.problems[0].message):
                     raise

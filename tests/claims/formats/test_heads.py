@@ -6,7 +6,8 @@ import openpyxl
 import pandas
 import pytest
 
-from tests.builders import problems
+import modcirc
+from tests.builders import problems, write
 from tests.claims.formats.files import imported
 
 HEADS = ["L0H1", "L8H10", "L10H0"]
@@ -110,3 +111,34 @@ def test_a_table_of_every_head_is_a_ranking():
     table = "layer,head,effect\n" + "".join(f"{n // 12},{n % 12},{-n}\n" for n in range(144))
     assert "is a ranking" in problems(imported, table, "gpt2")[0]
     assert imported(table, "gpt2", top=2).components == ["L11H10", "L11H11"]
+
+
+def imported_from(name, text, **options):
+    return modcirc.claim_import(write(name, text), model="gpt2", task="ioi", id="mine", **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"L9H9": 0.5, "L9H6": 0.4, "L10H0": 0.3}',
+        '{"9.9": 0.5}',
+        "L9H9: 2.5",
+        "L9H9\t0.5\nL9H6\t0.4\nMLP3\t0.3",
+        "9.9 0.5\n9.6 0.4\n8.6 0.3",
+        "scores = [('a9.h9', 0.5), ('a9.h6', 0.4)]",
+    ],
+)
+def test_scores_beside_heads_are_never_read_as_heads(text):
+    assert "followed by a score" in problems(imported_from, "scores.txt", text)[0]
+
+
+def test_a_comma_in_a_score_is_a_decimal_only_where_another_shows_it():
+    table = "head;score\nL9H9;1,234\nL9H6;{}\n"
+    assert "thousands separator" in problems(imported_from, "t.csv", table.format("900"), top=1)[0]
+    assert imported_from("t.csv", table.format("1,5"), top=1).components == ["L9H6"]
+
+
+def test_a_column_of_kinds_is_passed_over_and_blank_roles_are_counted():
+    found = imported_from("t.csv", "Layer,Head,Component,Role\n9,9,attn,mover\n9,6,attn,\n")
+    assert found.roles == {"mover": ["L9H9"], "other": ["L9H6"]}
+    assert any("the role is blank: 1 row" in note for note in found.notes)
