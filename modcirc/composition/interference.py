@@ -5,7 +5,7 @@ loss(A | B) − loss(A) − loss(B) + loss(A & B): zero when losses add up, what
 """
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -136,7 +136,11 @@ def _knock_out(lab: Lab, circuit: Claim, other: Claim, task: Task, units: Units)
     own, theirs, joint, shared = _losses(np.vstack([metrics.mean(0), resampled_means(metrics, lab.seed)])).T
     own_there, shared_there, *random = _losses(control.mean(0))
     random_joint, random_theirs = np.split(np.array(random), 2)
-    interaction = _loss(joint - own - theirs + shared, random_joint - own_there - random_theirs + shared_there)
+    by_chance = random_joint - own_there - random_theirs + shared_there
+    interaction = _loss(joint - own - theirs + shared, by_chance)
+    # The control ran on a sample of the pairs, so the interaction is set against it on those.
+    there = _loss(np.full(2, _losses(metrics[sample].mean(0)) @ [-1, -1, 1, 1]), by_chance)
+    interaction = replace(interaction, versus_chance=there.versus_chance)
     return KnockOut(
         circuit=circuit.id,
         other=other.id,
