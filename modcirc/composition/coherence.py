@@ -13,7 +13,7 @@ from modcirc.claims.reconciliations import Reconciliation, Relation
 from modcirc.composition.conditions import Condition, Status, Step, step
 from modcirc.words import counted, listed
 
-RECONCILED, INDIRECT, DISTINCT, NOTED = "reconciled", "reconciled through other claims", "found distinct", "only noted"
+RECONCILED, INDIRECT, DISTINCT, NOTED = "reconciled", "reconciled through a third claim", "found distinct", "only noted"
 _OUTCOMES = {
     Relation.RECONCILED: Outcome.SUPPORTS,
     Relation.DISTINCT: Outcome.REFUTES,
@@ -22,13 +22,12 @@ _OUTCOMES = {
 
 
 class Reconciliations:
-    """Which claims are reconciled, directly or through others, or found distinct: by the sources, and by `tests`."""
+    """Which claims are reconciled, directly or through a third, or found distinct: by the sources, and by `tests`."""
 
     def __init__(self, claims: Sequence[Claim], tests: Sequence[Reconciliation] = ()) -> None:
         standing_for = {copy.id.lower(): claim.id for claim in claims for copy in claim.with_copies}
-        self._groups = {claim.id: {claim.id} for claim in claims}
+        self._ties = {claim.id: {claim.id} for claim in claims}
         self._distinct: set[frozenset[str]] = set()
-        self._direct: set[frozenset[str]] = set()
         for claim in claims:
             for item in claim.reported(Kind.RECONCILIATION):
                 for other in filter(None, (standing_for.get(id.lower()) for id in item.claims)):
@@ -39,18 +38,18 @@ class Reconciliations:
 
     def _record(self, a: str, b: str, outcome: Outcome) -> None:
         if outcome is Outcome.SUPPORTS:
-            self._direct.add(frozenset((a, b)))
-            group = self._groups[a] | self._groups[b]
-            self._groups.update(dict.fromkeys(group, group))
+            self._ties[a].add(b)
+            self._ties[b].add(a)
         elif outcome is Outcome.REFUTES:
             self._distinct.add(frozenset((a, b)))
 
     def reconciled(self, a: Claim, b: Claim) -> bool:
-        return b.id in self._groups[a.id] and not self.distinct(a, b)
+        """A longer chain does not count: each link allows for a share that the two claims do not have in common."""
+        return bool(self._ties[a.id] & self._ties[b.id]) and not self.distinct(a, b)
 
     def standing(self, a: Claim, b: Claim) -> str:
         if self.reconciled(a, b):
-            return RECONCILED if frozenset((a.id, b.id)) in self._direct else INDIRECT
+            return RECONCILED if b.id in self._ties[a.id] else INDIRECT
         return DISTINCT if self.distinct(a, b) else NOTED
 
     def distinct(self, a: Claim, b: Claim) -> bool:

@@ -94,7 +94,8 @@ def test_measured_coherence_rests_on_the_experiments():
 def test_the_statement_names_what_is_reconciled():
     overlaps = modcirc.statement("wang2023-ioi").sentences[1]
     reconciled = overlaps.partition("is reconciled")[0]
-    assert "makelov2024-ioi-features" in overlaps.partition("is reconciled;")[2].partition("through other claims")[0]
+    assert "wang2023-ioi-naive" in overlaps.partition("is reconciled;")[2].partition("through a third claim")[0]
+    assert "makelov2024-ioi-features" not in overlaps  # It is tied to Wang's heads only by a chain of three tests.
     assert RESIDUAL in reconciled and MLP8 not in overlaps and "stand in" in overlaps
 
 
