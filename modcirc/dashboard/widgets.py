@@ -51,6 +51,13 @@ def _cells_as_csv(table: Table) -> str:
     return to_csv([dict(zip(table.columns, row, strict=True)) for row in table.rows])
 
 
+def switch(label: str, choices: list[str], key: str) -> str:
+    """One is always chosen, at first the first. The address keeps the choice."""
+    return st.segmented_control(
+        label, choices, default=choices[0], required=True, key=key, bind="query-params", label_visibility="collapsed"
+    )
+
+
 def downloads(name: str, files: Mapping[str, Callable[[], str | bytes]], key: str | None = None) -> None:
     """Each file is made only when it is asked for."""
     labels = {"tex": "LaTeX", "bib": "BibTeX", "html": "HTML report", "graphml": "GraphML"}

@@ -59,7 +59,7 @@ class Graph:
         return found
 
     def _reached(self, members: Mask) -> Mask:
-        """From the first member. The partitioners ask this at every step, and networkx is 30 times slower."""
+        """From the first member. The partitioners ask this at every step, so it builds no networkx graph."""
         reached, size = np.zeros_like(members), 0
         reached[members.argmax()] = True
         while size < (size := int(reached.sum())):

@@ -6,7 +6,7 @@ from modcirc.chat import Chat
 from modcirc.claims.interpretation import COMPUTED, Interpretation
 from modcirc.claims.nodes import Numbers
 from modcirc.measurements.nodes import Heat
-from modcirc.measurements.progress import Progress
+from modcirc.measurements.progress import Progress, step
 from modcirc.vocabulary.heatmaps import Texts
 from modcirc.vocabulary.scoring import scores
 from modcirc.vocabulary.summary import summary
@@ -28,12 +28,8 @@ def interpret(
     readings = [texts.read(members) for members in modules]
     replies = write(readings, chat, progress)
     said = [reply.text or summary(reading) for reply, reading in zip(replies, readings, strict=True)]
-    label = "Scoring the interpretations on held-out texts"
-    progress(label, 0)
-    try:
+    with step(progress, "Scoring the interpretations on held-out texts"):
         scored = scores(modules, said, texts, Texts(held_out), seed)
-    finally:
-        progress(label, 1)
     return [
         Interpretation(
             text=text,

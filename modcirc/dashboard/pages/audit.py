@@ -22,15 +22,7 @@ def show(view: View) -> None:
     )
     scopes = [scope.scope for scope in audit.scopes]
     with st.container(horizontal=True, vertical_alignment="center"):
-        scope = st.segmented_control(
-            "Scope",
-            scopes,
-            default=scopes[0],
-            required=True,
-            key="scope",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
+        scope = widgets.switch("Scope", scopes, "scope")
         widgets.show(Paragraph(coverage_blocks.scope_line(audit, scope)))
     widgets.show(
         coverage_blocks.figure_cards(audit, scope),

@@ -39,16 +39,7 @@ def show(view: View) -> None:
 
 
 def _units() -> Units:
-    labels = list(_UNITS)
-    chosen = st.segmented_control(
-        "Units",
-        labels,
-        default=labels[0],
-        required=True,
-        key="units",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+    chosen = widgets.switch("Units", list(_UNITS), "units")
     return _UNITS[chosen]
 
 
