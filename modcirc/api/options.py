@@ -10,8 +10,8 @@ from modcirc.claims.registry import Registry, load_registry
 from modcirc.conventions import DEFAULT_MODEL
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
-from modcirc.measurements.progress import Progress, StandardError
 from modcirc.measurements.subject import Dtype, Subject
+from modcirc.progress import Progress, StandardError
 from modcirc.workspace import Workspace
 
 PathLike = str | os.PathLike[str]

@@ -9,8 +9,8 @@ from modcirc.api.targets import replaced_tasks
 from modcirc.chat import Chat
 from modcirc.claims.registry import load_models
 from modcirc.errors import InputError
-from modcirc.measurements.progress import Progress, StandardError
 from modcirc.measurements.screening import TaskCheck, check_task
+from modcirc.progress import Progress, StandardError
 from modcirc.tasks.catalog import load_task
 from modcirc.tasks.distractors import Written, write_distractors
 from modcirc.tasks.listing import TaskList, list_tasks

@@ -25,8 +25,8 @@ from modcirc.files.disk import locked
 from modcirc.files.json_file import write_json
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import node_scores
-from modcirc.measurements.progress import step
 from modcirc.measurements.store import digest
+from modcirc.progress import step
 from modcirc.tasks.splitting import save_task
 from modcirc.tasks.task import Task
 from modcirc.vocabulary.matching import Match, match

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from modcirc.errors import InputError
-from modcirc.measurements.progress import Progress, StandardError, step
 from modcirc.measurements.store import Measurement, Store, digest
 from modcirc.measurements.subject import Dtype, Subject
+from modcirc.progress import Progress, StandardError, step
 from modcirc.workspace import MEASUREMENTS, Workspace, not_cached
 
 if TYPE_CHECKING:

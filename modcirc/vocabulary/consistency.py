@@ -16,8 +16,8 @@ from modcirc.claims.nodes import Numbers
 from modcirc.conventions import DECOYS, SIGNIFICANT
 from modcirc.engine.embedding import embed
 from modcirc.measurements.nodes import Heat
-from modcirc.measurements.progress import Progress
 from modcirc.measurements.sampling import Floats
+from modcirc.progress import Progress
 from modcirc.vocabulary.heatmaps import Reading, Texts
 from modcirc.vocabulary.summary import gist
 from modcirc.vocabulary.writing import questions, write

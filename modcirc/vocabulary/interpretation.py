@@ -6,7 +6,7 @@ from modcirc.chat import Chat
 from modcirc.claims.interpretation import COMPUTED, Interpretation
 from modcirc.claims.nodes import Numbers
 from modcirc.measurements.nodes import Heat
-from modcirc.measurements.progress import Progress, step
+from modcirc.progress import Progress, step
 from modcirc.vocabulary.heatmaps import Texts
 from modcirc.vocabulary.scoring import scores
 from modcirc.vocabulary.summary import summary

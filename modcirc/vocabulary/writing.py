@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from modcirc.chat import Chat
 from modcirc.claims.interpretation import Heatmap
-from modcirc.measurements.progress import Progress
+from modcirc.progress import Progress
 from modcirc.vocabulary.heatmaps import Reading
 from modcirc.vocabulary.summary import quoted
 
