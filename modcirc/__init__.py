@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from modcirc.api import *  # noqa: F403
+else:
 
-
-def __getattr__(name: str) -> Any:
-    """The names of `modcirc.api`, which is imported on first use."""
-    if not name.startswith("_") or name == "__all__":
+    def __getattr__(name: str) -> Any:
         api = import_module("modcirc.api")
-        if name in (*api.__all__, "__all__"):
-            return getattr(api, name)
-    raise AttributeError(f"module 'modcirc' has no attribute {name!r}")
+        if name not in (*api.__all__, "__all__"):
+            raise AttributeError(f"module 'modcirc' has no attribute {name!r}")
+        return getattr(api, name)
 
-
-def __dir__() -> list[str]:
-    return list(import_module("modcirc.api").__all__)
+    def __dir__() -> list[str]:
+        return dir(import_module("modcirc.api"))

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from modcirc.api.auditing import on_one_model
 from modcirc.api.benchmarking import model_lab, suite_for, suite_notes
 from modcirc.api.options import Options, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
-from modcirc.api.targets import Names, Target, model_target, names, replaced, replaced_tasks
+from modcirc.api.targets import Names, Target, model_target, names, on_one_model, replaced, replaced_tasks
 from modcirc.api.task_loader import claimed_task, given_task
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import task_name

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic_core import to_json
 
-from modcirc.composition.connectome import Connectome
 from modcirc.errors import InputError, suggest
 from modcirc.report.bibtex import source_blocks, to_bibtex
 from modcirc.report.document import Bullets, Document, Heading
-from modcirc.report.graph import to_graph, to_graphml
 from modcirc.report.html import to_html, to_page
 from modcirc.report.latex import to_latex
-from modcirc.report.layouts import LAYOUTS
+from modcirc.report.layouts import Layout, layout_of
 from modcirc.report.markdown import to_markdown
 from modcirc.report.records import Records, to_csv
 from modcirc.report.text import to_text
@@ -40,14 +38,18 @@ class Result(Generic[T]):
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *vars(self.data)]
 
+    @property
+    def _layout(self) -> Layout:
+        return layout_of(type(self.data).__name__)
+
     def document(self) -> Document:
         """The notes follow the opening, before the first section."""
-        blocks = LAYOUTS[type(self.data)].document(self.data)
+        blocks = self._layout.document(self.data)
         at = next((n for n, block in enumerate(blocks) if isinstance(block, Heading) and block.level > 1), len(blocks))
         return [*blocks[:at], Bullets(self.notes), *blocks[at:]] if self.notes else blocks
 
     def records(self, table: str | None = None) -> Records:
-        tables = LAYOUTS[type(self.data)].tables
+        tables = self._layout.tables
         return tables[_choose(table, tables, "table")](self.data)
 
     def frame(self, table: str | None = None) -> "pandas.DataFrame":
@@ -60,7 +62,7 @@ class Result(Generic[T]):
         """One of the result's Altair charts, by default the main one."""
         from modcirc.report import charts
 
-        drawn: altair.TopLevelMixin = getattr(charts, _choose(chart, LAYOUTS[type(self.data)].charts, "chart"))(
+        drawn: altair.TopLevelMixin = getattr(charts, _choose(chart, self._layout.charts, "chart"))(
             self.data, **options
         )
         return drawn
@@ -95,15 +97,14 @@ class Result(Generic[T]):
         return to_bibtex(self.data.sources)
 
     def to_graph(self) -> "networkx.MultiDiGraph":
-        return to_graph(self._connectome())
+        from modcirc.report.graph import to_graph
+
+        return to_graph(self.data)
 
     def to_graphml(self) -> str:
-        return to_graphml(self._connectome())
+        from modcirc.report.graph import to_graphml
 
-    def _connectome(self) -> Connectome:
-        if not isinstance(self.data, Connectome):
-            raise InputError("This result is no graph. GraphML comes from `connectome`.")
-        return self.data
+        return to_graphml(self.data)
 
     def to_csv(self, table: str | None = None) -> str:
         return to_csv(self.records(table))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from modcirc.api.options import PathLike
-from modcirc.claims.claim import Claim
+from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import is_file_name
 from modcirc.claims.cluster import Cluster, ClusterForm, Members, around, read_cluster
 from modcirc.claims.evidence import Tier
@@ -146,3 +146,16 @@ def new_cluster_file(cluster: Cluster, id: str, registry: Registry) -> Path:
 def save_cluster(cluster: Cluster, path: Path) -> None:
     stated = cluster.stated.model_dump(mode="json", exclude_defaults=True, exclude={"id"})
     write_file(path, dump_yaml({"format": FORMAT, **stated}), replace=False)
+
+
+def on_one_model(claims: Sequence[Claim]) -> list[Claim]:
+    if not claims:
+        raise InputError("No claim is given. Name at least one: `modcirc claim list` shows them.")
+    by_id: dict[str, Claim] = {}
+    for claim in claims:
+        if claim.model.key != claims[0].model.key:
+            fault = f"{claims[0].id} is about {claims[0].model.id} and {claim.id} about {claim.model.id}"
+            raise InputError(f"{fault}, so they have no union. Give claims about one model.")
+        if (other := by_id.setdefault(claim.id.lower(), claim)).path != claim.path:
+            raise InputError(f"{short_path(other.path)} and {short_path(claim.path)} have one id. Rename one.")
+    return merge_copies(by_id.values())

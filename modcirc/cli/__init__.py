@@ -51,7 +51,9 @@ def main() -> None:
     # By default torch's idle threads spin thirty times as long, on cores that another run needs. See docs/safety.md.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    atexit.register(gc.freeze)  # Python's last search for cycles would take a sixth of a stored audit's time.
+    # Python's searches for cycles would take a fifth of a stored audit's time, and find next to none.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -30,6 +30,7 @@ from modcirc.measurements.sampling import (
 from modcirc.measurements.variance import variance, variance_by_chance
 from modcirc.tasks.task import Corpus
 
+VERSUS_CHANCE = {"above": "above chance", "within": "no better than chance", "below": "below chance"}
 _LARGEST_NAMED = 5
 
 

@@ -10,6 +10,7 @@ from modcirc.claims.reconciliations import Relation
 from modcirc.claims.spaces import space_of
 from modcirc.composition.coherence import DISTINCT, INDIRECT, NOTED, RECONCILED, Reconciliations, tests_among
 from modcirc.composition.coverage import causal_measures
+from modcirc.composition.denominators import VERSUS_CHANCE
 from modcirc.composition.overlap import Units, total_units
 from modcirc.composition.scores import summarise
 from modcirc.conventions import CONFIDENCE
@@ -18,8 +19,6 @@ from modcirc.measurements.lab import Lab, Provenance
 from modcirc.measurements.subject import Dtype
 from modcirc.tasks.task import Task
 from modcirc.words import counted, listed
-
-VERSUS_CHANCE = {"above": "above chance", "within": "no better than chance", "below": "below chance"}
 
 
 @dataclass(frozen=True)

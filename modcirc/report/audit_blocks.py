@@ -6,6 +6,7 @@ from modcirc.claims.models import components_of
 from modcirc.composition.audit import Audit
 from modcirc.composition.conditions import Condition, Status
 from modcirc.composition.scopes import EXTENDED
+from modcirc.report import audit_records
 from modcirc.report.claim_blocks import claims_blocks, holders_table, matrix_blocks, overlap_in_words, overlap_table
 from modcirc.report.coverage_blocks import (
     coverage_tables,
@@ -17,6 +18,7 @@ from modcirc.report.coverage_blocks import (
 )
 from modcirc.report.document import Bullets, Card, Cards, Document, Figure, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import number, percent, span
+from modcirc.report.layouts import Layout
 from modcirc.report.reconciliation_blocks import reconciliation_blocks
 from modcirc.words import counted, listed
 
@@ -199,3 +201,10 @@ def overlap_blocks(audit: Audit) -> Document:
         "least likely by chance. p is corrected for the number of pairs."
     )
     return [Heading("Overlap"), Paragraph(note), overlap_table(rows), Figure("overlap")]
+
+
+AUDIT = Layout(
+    audit_document,
+    audit_records.AUDIT,
+    ("coverage", "variance", "tiers", "model_map", "participation", "overlap", "tests", "reconciliations"),
+)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from modcirc.claims.evidence import Denominator
 from modcirc.composition.benchmark import Benchmark, Lead
 from modcirc.composition.coverage import CoverageRow
+from modcirc.composition.denominators import VERSUS_CHANCE
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED
-from modcirc.composition.statement import VERSUS_CHANCE
 from modcirc.composition.suite import EXTENDED_BEHAVIOUR, UNITS, Covered, Share
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
 from modcirc.measurements.suite import LeftOut
+from modcirc.report import benchmark_records
 from modcirc.report.audit_blocks import criterion_table, reasons, verdict
 from modcirc.report.coverage_blocks import (
     chance_cells,
@@ -23,6 +24,7 @@ from modcirc.report.coverage_blocks import (
 )
 from modcirc.report.document import Bullets, Card, Cards, Document, Figure, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import number, percent, span
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
 
 CLAIMED_FOR = {BEHAVIOUR: "claimed for the task", CLUSTER: "claimed for anything"}
@@ -211,3 +213,10 @@ def criterion_blocks(result: Benchmark) -> Document:
         criterion_table(result),
         Bullets([*reasons(result), *[f"Not counted: {left_out(uncounted)}."] * bool(uncounted)]),
     ]
+
+
+BENCHMARK = Layout(
+    benchmark_document,
+    benchmark_records.BENCHMARK,
+    ("tasks_by_circuits", "growth", "model_map", "participation", "overlap", "tiers"),
+)

@@ -4,7 +4,7 @@ from typing import Any
 
 from modcirc.composition.benchmark import Benchmark
 from modcirc.composition.suite import Share
-from modcirc.report import records
+from modcirc.report.audit_records import AUDIT
 from modcirc.report.records import Records, Tables, pick, spread
 
 
@@ -36,5 +36,5 @@ BENCHMARK: Tables = {
     "circuits": circuits,
     "growth": growth,
     "left_out": lambda result: [pick(row, "task", "family", "kind", "reason") for row in result.left_out],
-    **records.AUDIT,
+    **AUDIT,
 }

@@ -3,19 +3,16 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from string import ascii_uppercase
-from typing import Any
 
 from modcirc.claims.claim_form import Origin
-from modcirc.composition.details import ClaimDetail, ClaimList, Comparison
 from modcirc.composition.overlap import Overlap, Units
 from modcirc.composition.participation import ClaimRow, Matrix
-from modcirc.composition.preview import Preview
 from modcirc.conventions import SIGNIFICANT
+from modcirc.report import claim_records
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
-from modcirc.report.figures import number, percent, probability, span
-from modcirc.report.finding_blocks import chance_of, curve_blocks, decisive_lines
-from modcirc.report.reconciliation_blocks import reconciliation_blocks
-from modcirc.report.role_blocks import role_overlap_blocks
+from modcirc.report.figures import number, percent, probability
+from modcirc.report.finding_blocks import chance_of, decisive_lines
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
 
 _LETTERS = ascii_uppercase[:24]
@@ -140,14 +137,6 @@ def overlap_table(rows: Iterable[Overlap]) -> Table:
     return Table(["pair", "shared", "overlap", "chance", "Jaccard", "p"], cells, "lrrrrr")
 
 
-def comparison_document(result: Comparison) -> Document:
-    row = result.overlap[0]
-    only = [f"Only {c.id}: {', '.join(names)}." for c, names in zip(result.claims, result.only, strict=True) if names]
-    words = overlap_in_words(row, *result.claims)
-    by_role = role_overlap_blocks(result.by_role, result.claims) if result.by_role else []
-    return [Heading(f"{row.a} and {row.b}", 1), *words, *[Bullets(only)] * bool(only), *by_role]
-
-
 def overlap_in_words(row: Overlap, a: ClaimRow, b: ClaimRow) -> Document:
     if row.undefined or row.p is None:
         return [Paragraph(f"Their overlap is undefined, not zero: {row.undefined}.", strong=True)]
@@ -179,101 +168,21 @@ def holders_table(result: Matrix, component: str) -> Table:
     return Table(["claim", "role"], rows)
 
 
-def preview_document(draft: Preview) -> Document:
-    claim, adds = draft.claim, draft.adds
-    blocks: Document = [Heading(f"What {claim.id} would add")]
-    if draft.copy_of:
-        blocks.append(Paragraph(f"It is a copy of {listed(draft.copy_of)}, and would be merged with it."))
-    if not adds.components:
-        blocks.append(
-            Paragraph(f"Nothing new: the claims counted for {claim.task} already hold all of it.", strong=True)
-        )
-    else:
-        causal = "" if adds.causal is None else f", and {percent(adds.causal)} of the causal effect"
-        new = f"{listed(adds.components, 12)} to the claims counted for {claim.task}"
-        blocks.append(Paragraph(f"It adds {new}: {percent(adds.count)} of the components{causal}.", strong=True))
-        if adds.interval and adds.chance:
-            blocks.append(
-                Paragraph(f"That share's interval is {span(adds.interval)}%, and chance gives {span(adds.chance)}%.")
-            )
-    where = "the headline and the verdict" if draft.counted else "the extended scope only"
-    if claim.origin is Origin.PUBLISHED and not draft.counted:
-        where = "the verdict, but not towards coverage"
-    blocks += [Paragraph(f"Its origin is {claim.origin} and its tier {claim.tier}, so it would count in {where}.")]
-    shown = overlap_table(draft.overlap[:8]) if draft.overlap else Paragraph("It shares no head with any claim.")
-    return [*blocks, Heading(f"What it overlaps ({counted(len(draft.overlap), 'claim')})"), shown]
-
-
 def roles_of(claim: ClaimRow, component: str) -> str:
     return ", ".join(role for role, members in claim.roles.items() if component in members) or "no role"
 
 
-def list_document(result: ClaimList) -> Document:
+def list_document(listing: Sequence[ClaimRow]) -> Document:
     blocks: Document = []
-    for model in dict.fromkeys(claim.model for claim in result.claims):
+    for model in dict.fromkeys(claim.model for claim in listing):
         rows = []
-        for task, claims in groupby((claim for claim in result.claims if claim.model == model), lambda c: c.task):
+        for task, claims in groupby((claim for claim in listing if claim.model == model), lambda c: c.task):
             rows += [[f"{task}:", "", ""], *([f"  {c.id}", size(c) or c.view, c.tier] for c in claims)]
         blocks += [Heading(model), Table(["task and claim", "size", "tier"], rows, "lr")]
-    return [*blocks, Paragraph(f"{counted(len(result.claims), 'claim')}. Size is heads + MLPs, or else the view.")]
+    return [*blocks, Paragraph(f"{counted(len(listing), 'claim')}. Size is heads + MLPs, or else the view.")]
 
 
-def detail_document(claim: ClaimDetail) -> Document:
-    stated = claim.stated
-    about = f"about {claim.task} in {claim.model}, under the {claim.view} view, at the {claim.level} level"
-    blocks: Document = [
-        Heading(f"{claim.id}: {claim.title}" if claim.title else claim.id, 1),
-        Paragraph(f"{claim.origin.capitalize()} claim {about}. Its tier is {claim.tier}."),
-    ]
-    if claim.components:
-        blocks += [Heading(f"Components ({len(claim.components)})"), Figure("circuit"), components_block(claim)]
-    elsewhere = ("source", "positions", "edges", "evidence", "notes")
-    if facts := {key: _words(value) for key, value in stated.items() if key not in elsewhere and value != claim.view}:
-        blocks += [Heading("Details"), _facts(facts)]
-    if "source" in stated:
-        source = {key: _words(value) for key, value in stated["source"].items()}
-        blocks += [Heading("Source"), _facts(source | {"checked": str(claim.checked)})]
-    reported = evidence_table(claim) if "evidence" in stated else Paragraph("None is recorded.")
-    blocks += [Heading("Evidence as reported"), reported, *tested_blocks(claim), *curve_blocks(claim.findings)]
-    blocks += reconciliation_blocks(claim.reconciliations, claim.stale_partners)
-    if edges := stated.get("edges"):
-        rows = [[_words(edge.get(key, "")) for key in ("from", "to", "input", "position")] for edge in edges[:100]]
-        more = f", the first {len(rows)} shown" if len(edges) > len(rows) else ""
-        blocks += [Heading(f"Edges ({len(edges):,}{more})"), Table(["from", "to", "input", "position"], rows)]
-    if "notes" in stated:
-        blocks += [Heading("Notes"), Paragraph(stated["notes"])]
-    return [*blocks, Paragraph(f"File: {claim.file}")]
-
-
-def components_block(claim: ClaimDetail) -> Table | Paragraph:
-    if not claim.roles:
-        return Paragraph(", ".join(claim.components))
-    positions = claim.stated.get("positions", {})
-    rows = [
-        [role, ", ".join(members), _words(positions.get(role, "")), claim.role_tiers[role]]
-        for role, members in claim.roles.items()
-    ]
-    columns = ["role", "components", "at", "tier"][: 3 if set(claim.role_tiers.values()) == {claim.tier} else 4]
-    return Table(columns, [row[: len(columns)] for row in rows])
-
-
-def evidence_table(claim: ClaimDetail) -> Table:
-    rows = [
-        [
-            item["kind"],
-            item.get("outcome", "supports"),
-            _words({k: v for k, v in item.items() if k not in ("kind", "outcome")}),
-        ]
-        for item in claim.stated.get("evidence", [])
-    ]
-    return Table(["kind", "outcome", "detail"], rows)
-
-
-def _facts(facts: dict[str, str]) -> Table:
-    return Table(["", ""], [[key, value] for key, value in facts.items()])
-
-
-def _words(value: Any) -> str:
-    if isinstance(value, dict):
-        return "; ".join(_words(item) if key == "note" else f"{key}: {_words(item)}" for key, item in value.items())
-    return ", ".join(map(_words, value)) if isinstance(value, list) else str(value)
+MATRIX = Layout(matrix_document, claim_records.MATRIX, ("participation", "model_map"))
+LIST = Layout(
+    lambda result: list_document(result.claims), {"claims": lambda result: claim_records.claims(result.claims)}
+)

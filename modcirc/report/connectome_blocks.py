@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from modcirc.composition.connections import Connection
 from modcirc.composition.connectome import Connectome
+from modcirc.composition.denominators import VERSUS_CHANCE
 from modcirc.composition.entry import Entry
 from modcirc.composition.interference import VERDICTS, Interference, KnockOut, Loss
 from modcirc.composition.overlap import Units
-from modcirc.composition.statement import VERSUS_CHANCE
 from modcirc.measurements.sampling import Interval
+from modcirc.report import connectome_records
 from modcirc.report.benchmark_blocks import left_out_blocks, provenance_blocks
 from modcirc.report.coverage_blocks import left_out
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import number, percent, span
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
 
 _EDGES_SHOWN = 20
@@ -199,3 +201,8 @@ def connectome_document(result: Connectome) -> Document:
         *left_out_blocks(result.left_out),
         *provenance_blocks(result.measurements),
     ]
+
+
+ENTRY = Layout(entry_document, connectome_records.ENTRY, ("task_effects",))
+INTERFERENCE = Layout(interference_document, connectome_records.INTERFERENCE, ("knock_outs",))
+CONNECTOME = Layout(connectome_document, connectome_records.CONNECTOME)

@@ -1,20 +1,25 @@
 """The parts of a report that show coverage."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from modcirc.claims.evidence import Denominator
 from modcirc.composition.coverage import Coverage, CoverageRow, ScopeRow
+from modcirc.composition.denominators import VERSUS_CHANCE
 from modcirc.composition.overlap import Units
 from modcirc.composition.scores import TaskSummary
-from modcirc.composition.statement import VERSUS_CHANCE
-from modcirc.composition.suite import Share
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
 from modcirc.measurements.sampling import Size
 from modcirc.measurements.subject import Dtype
+from modcirc.report import audit_records
 from modcirc.report.document import Bullets, Card, Cards, Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import number, percent, span
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
+
+if TYPE_CHECKING:
+    from modcirc.composition.suite import Share
 
 SCOPES = {
     "behaviour": "published claims about the cluster's own tasks",
@@ -164,7 +169,7 @@ def _cells(row: CoverageRow) -> list[str]:
     return chance_cells(row)
 
 
-def chance_cells(row: CoverageRow | Share, digits: int = 0) -> list[str]:
+def chance_cells(row: "CoverageRow | Share", digits: int = 0) -> list[str]:
     return [number(row.value), span(row.interval), span(row.chance, digits) + " *" * (row.versus_chance != "above")]
 
 
@@ -272,3 +277,6 @@ def coverage_document(result: Coverage) -> Document:
         *unclaimed_blocks(result, {}),
         *measurement_blocks(result),
     ]
+
+
+COVERAGE = Layout(coverage_document, audit_records.COVERAGE, ("coverage", "variance"))

@@ -10,9 +10,11 @@ from modcirc.composition.details import ClaimDetail
 from modcirc.composition.overlap import Overlap
 from modcirc.measurements.lab import Provenance
 from modcirc.report.claim_blocks import overlap_table
+from modcirc.report.claim_records import overlap, readings
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import percent, span
 from modcirc.report.finding_blocks import curve_blocks, decisive_lines
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
 
 _OVERLAPS_SHOWN = 6
@@ -106,3 +108,10 @@ def _group_blocks(found: Discovery) -> Document:
         Table(["found on", "tested on", "size", "faithfulness", "interval"], rows, "llrr"),
         Bullets([*lines, f"Also saved: {listed(found.saved[1:], 10) or 'nothing, as their circuits are empty'}."]),
     ]
+
+
+DISCOVERY = Layout(
+    discovery_document,
+    {"tests": lambda found: readings(found.findings), "overlap": lambda found: overlap(found.overlap)},
+    ("curve", "circuit"),
+)

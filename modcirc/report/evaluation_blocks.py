@@ -3,6 +3,8 @@
 from modcirc.claims.vocabulary import Evaluation, Rating, Spread
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import probability
+from modcirc.report.layouts import Layout
+from modcirc.report.vocabulary_records import ratings
 from modcirc.vocabulary.overview import Overview
 from modcirc.words import counted, listed
 
@@ -108,3 +110,6 @@ def _unity(rated: Evaluation) -> Document:
         for u in rated.unity
     ]
     return [Heading("Are the modules units?"), Bullets(lines)] if lines else []
+
+
+EVALUATION = Layout(evaluation_document, {"ratings": ratings}, ("baselines",))

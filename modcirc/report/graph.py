@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from modcirc.claims.components import EMBEDDINGS, LOGITS
 from modcirc.composition.connectome import Connectome
+from modcirc.errors import InputError
 from modcirc.report.claim_blocks import roles_of
 from modcirc.report.connectome_records import CONNECTOME
 from modcirc.report.records import pick
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
     import networkx
 
 
-def to_graph(result: Connectome) -> "networkx.MultiDiGraph":
+def to_graph(result: object) -> "networkx.MultiDiGraph":
     """Every node and edge has a `kind`. A claim's node is `claim:` and its id, which no component's name can be."""
+    if not isinstance(result, Connectome):
+        raise InputError("This result is no graph. GraphML comes from `connectome`.")
     import networkx
 
     graph = networkx.MultiDiGraph(**_plain({"model": result.model, "tasks": " ".join(result.tasks)}))
@@ -41,7 +44,7 @@ def to_graph(result: Connectome) -> "networkx.MultiDiGraph":
     return graph
 
 
-def to_graphml(result: Connectome) -> str:
+def to_graphml(result: object) -> str:
     import networkx
 
     return "\n".join(['<?xml version="1.0" encoding="utf-8"?>', *networkx.generate_graphml(to_graph(result)), ""])

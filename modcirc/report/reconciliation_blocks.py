@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from modcirc.claims.reconciliations import Check, Pairing, Reconciliation, Relation
 from modcirc.composition.conditions import Step
-from modcirc.composition.criterion import Verdict
 from modcirc.report.document import Bullets, Document, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import number, span
+from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
+
+if TYPE_CHECKING:
+    from modcirc.composition.criterion import Verdict
 
 _PARTS = {
     Pairing.ROLE_HEADS: ("The signature of each head", "head", "Chance is the range over all heads."),
@@ -30,7 +33,7 @@ class Completion:
     reconciliations: list[Reconciliation]
     failed: dict[str, str]
     """For each command that could not run, the cause."""
-    measured: Verdict
+    measured: "Verdict"
     next: list[Step]
 
 
@@ -134,3 +137,7 @@ def check_records(tests: Sequence[Reconciliation]) -> list[dict[str, Any]]:
         for t in tests
         for c in (*t.checks, *t.parts)
     ]
+
+
+RECONCILIATION = Layout(reconciliation_document, {"checks": lambda test: check_records([test])})
+COMPLETION = Layout(completion_document, {"checks": lambda result: check_records(result.reconciliations)})

@@ -4,6 +4,8 @@ from modcirc.composition.scores import Scores
 from modcirc.conventions import CONFIDENCE
 from modcirc.report.coverage_blocks import provenance_lines, task_line, task_warnings
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
+from modcirc.report.layouts import Layout
+from modcirc.report.records import Records, spread
 
 _SHOWN = 25
 
@@ -31,3 +33,10 @@ def scores_document(scores: Scores) -> Document:
         Table([scores.level, "effect", f"{CONFIDENCE:.0%} interval"], rows, "lrl"),
         Bullets(notes),
     ]
+
+
+def effect_records(result: Scores) -> Records:
+    return [{result.level: name, "effect": e} | spread(result.intervals[name]) for name, e in result.effects.items()]
+
+
+SCORES = Layout(scores_document, {"effects": effect_records}, ("effects",))

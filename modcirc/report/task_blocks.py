@@ -6,6 +6,7 @@ from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.screening import TaskCheck, TokenisedRow, Trial
 from modcirc.report.document import Bullets, Document, Heading, Paragraph, Table
 from modcirc.report.figures import percent, span
+from modcirc.report.layouts import Layout
 from modcirc.report.records import Records
 from modcirc.tasks.listing import TaskList
 from modcirc.words import counted, listed
@@ -101,3 +102,7 @@ def row_records(check: TaskCheck) -> Records:
 
 def problem_records(check: TaskCheck) -> Records:
     return [vars(problem) for problem in check.problems]
+
+
+LIST = Layout(list_document, {"tasks": task_records})
+CHECK = Layout(check_document, {"rows": row_records, "problems": problem_records})

@@ -3,9 +3,11 @@
 from modcirc.claims.interpretation import COMPUTED, Heatmap, Interpretation
 from modcirc.composition.conditions import step
 from modcirc.conventions import SIGNIFICANT
+from modcirc.report import vocabulary_records
 from modcirc.report.coverage_blocks import provenance_lines
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import percent, probability, span
+from modcirc.report.layouts import Layout
 from modcirc.vocabulary.matching import Match
 from modcirc.vocabulary.overview import Calls, ModuleRow, Overview
 from modcirc.vocabulary.recovery import Recovery
@@ -174,3 +176,11 @@ def _recovery_blocks(found: Match, r: Recovery) -> Document:
         ),
         *([Bullets(lines)] if lines else []),
     ]
+
+
+OVERVIEW = Layout(
+    overview_document, {"modules": vocabulary_records.modules, "ratings": vocabulary_records.ratings}, ("baselines",)
+)
+MODULE = Layout(module_document, {"modules": vocabulary_records.modules}, ("module", "heatmaps"))
+MATCH = Layout(match_document, vocabulary_records.MATCH)
+CALLS = Layout(calls_document)

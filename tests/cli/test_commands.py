@@ -128,6 +128,8 @@ def test_a_stored_audit_needs_no_network_and_no_heavy_import(no_hub):
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert run.returncode == 0 and "numpy" in imported
     assert not imported & {"torch", "transformers", "scipy", "pandas", "altair", "huggingface_hub"}
+    others = ("vocabulary", "views", "claims.formats", "circuits.verification", "composition.suite", "chat")
+    assert not imported & {f"modcirc.{name}" for name in others}
 
 
 def test_a_report_is_never_written_over_an_input(cli):

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import modcirc
+from modcirc.report import charts
 from modcirc.report.charts.images import to_svg
 from modcirc.report.document import Bullets, Heading, Paragraph, Table
 from modcirc.report.html import to_html
-from modcirc.report.layouts import LAYOUTS
+from modcirc.report.layouts import LAYOUTS, layout_of
 from modcirc.report.markdown import to_markdown
 from modcirc.report.records import to_csv
 from modcirc.report.text import to_text
@@ -71,7 +72,7 @@ RESULTS = {
 @pytest.mark.parametrize("name", RESULTS)
 def test_every_result_fits_80_columns_and_gives_its_frames_and_charts(name):
     result = RESULTS[name]()
-    layout = LAYOUTS[type(result.data)]
+    layout = layout_of(type(result.data).__name__)
     assert max(map(len, repr(result).splitlines())) <= 80
     assert "<p>" in result._repr_html_()
     for table in layout.tables:
@@ -79,3 +80,7 @@ def test_every_result_fits_80_columns_and_gives_its_frames_and_charts(name):
     for chart in layout.charts:
         result.chart(chart).to_dict(validate=True)
         assert to_svg(result.chart(chart)).startswith("<svg")
+
+
+def test_every_layout_is_found_and_names_only_charts_that_exist():
+    assert {chart for kind in LAYOUTS for chart in layout_of(kind).charts} == set(charts.__all__)
