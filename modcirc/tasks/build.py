@@ -15,12 +15,12 @@ from modcirc.files.yaml_file import Document, plain_key
 from modcirc.tasks.pairs import make_pair, with_plain_spaces
 from modcirc.tasks.remarks import Remarks
 from modcirc.tasks.rows import Rows, dataset_rows
-from modcirc.tasks.slots import Numbers, fill, slots_in
+from modcirc.tasks.slots import Numbers, fill, pieces_through, slots_in
 from modcirc.tasks.task import Corpus, Metric, Pair, Task
 from modcirc.tasks.task_form import Splits, TaskForm, Template
 
 _DRAWS_FOR_A_NEW_PROMPT = 200
-_from_templates: WeakKeyDictionary[Document, Task] = WeakKeyDictionary()
+_from_templates: WeakKeyDictionary[Document, tuple[TaskForm, Task]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -42,10 +42,10 @@ class _Size:
 def build_task(name: str, form: TaskForm, document: Document, drop_bad_rows: bool = False) -> Task:
     if form.dataset:
         return _build_task(name, form, document, Remarks(drop_bad_rows))
-    # A task of templates follows from its document alone, which stays the same object until its file changes.
-    if document not in _from_templates:
-        _from_templates[document] = _build_task(name, form, document, Remarks())
-    return replace(_from_templates[document], name=name)
+    # A task of templates follows from its form alone. A document stays the same object until its file changes.
+    if document not in _from_templates or _from_templates[document][0] != form:
+        _from_templates[document] = form, _build_task(name, form, document, Remarks())
+    return replace(_from_templates[document][1], name=name)
 
 
 def _build_task(name: str, form: TaskForm, document: Document, remarks: Remarks) -> Task:
@@ -53,7 +53,7 @@ def _build_task(name: str, form: TaskForm, document: Document, remarks: Remarks)
         raise InputError(document.problem(("text",), "is a corpus, not a task with pairs. Pass it as --corpus."))
     templates = [_completed(template, form) for template in form.templates or [Template()]]
     for position, place in form.positions.items():
-        if not any(slots_in(t.clean or "").count(plain_key(place.slot)) >= place.occurrence for t in templates):
+        if not any(pieces_through(t.clean or "", place.slot, place.occurrence) for t in templates):
             fault = f"no clean prompt has occurrence {place.occurrence} of {{{place.slot}}}. Correct the position."
             raise InputError(document.problem(("positions", position), fault))
     splits = form.pairs or (None if form.dataset else Splits())

@@ -90,6 +90,6 @@ def _worded(question: Question) -> Pair:
 
 def _pair(question: Question, ending: str, correct: str, incorrect: Sequence[str]) -> Pair:
     clean = question.text + ending
-    answers = ((joined(clean, correct),), tuple(joined(clean, answer) for answer in incorrect))
+    answers = tuple(joined(clean, [correct])), tuple(joined(clean, incorrect))
     end = {"END": Position(len(clean) - 1)}
     return Pair(clean, question.blacked_out + ending, *answers, positions=end, path=question.path, line=question.line)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import Field
@@ -28,58 +29,86 @@ class Numbers(Form):
     up_to: str | None = None
 
 
+@lru_cache(maxsize=1024)
+def _parsed(text: str) -> tuple[tuple[tuple[str, str, str], ...], str]:
+    """For each slot the text before it, its name and its key; and the text after the last."""
+    slots, literal, at = [], list[str](), 0
+    for found in _SLOT.finditer(text):
+        literal.append(text[at : found.start()])
+        if found[1]:
+            slots.append(("".join(literal), found[1], plain_key(found[1])))
+            literal = []
+        else:
+            literal.append(found[0][0])
+        at = found.end()
+    return tuple(slots), "".join([*literal, text[at:]])
+
+
 def slots_in(text: str) -> list[str]:
-    return [plain_key(name) for name in _SLOT.findall(text) if name]
+    return [key for _, _, key in _parsed(text)[0]]
 
 
 def fill(text: str, values: Mapping[str, Any], after: str = "", limit: int = MAX_PROMPT_CHARACTERS) -> str:
     """`after` is the text that it will follow."""
-    parts, at, length = [], 0, 0
-    for slot in _SLOT.finditer(text):
-        after = (between := text[at : slot.start()]) or after
-        after = cell_text(slot[1], values[plain_key(slot[1])], after) if slot[1] else slot[0][0]
-        parts += [between, after]
-        at = slot.end()
-        _check_length(length := length + len(between) + len(after), limit)
-    _check_length(length + len(text) - at, limit)
-    return "".join([*parts, text[at:]])
+    return "".join(pieces(text, values, after, limit))
 
 
-def _check_length(length: int, limit: int) -> None:
+def pieces(text: str, values: Mapping[str, Any], after: str = "", limit: int = MAX_PROMPT_CHARACTERS) -> list[str]:
+    """The filled text, cut before and after each slot."""
+    slots, ending = _parsed(text)
+    parts, length = list[str](), len(ending)
+    for before, name, key in slots:
+        after = cell_text(name, values[key], before or after)
+        parts += before, after
+        if (length := length + len(before) + len(after)) > limit:
+            break
     if length > limit:
         raise InputError(f"a text is longer than the limit of {limit:,} characters. Shorten it.")
+    parts.append(ending)
+    return parts
 
 
-def last_character(text: str, values: Mapping[str, Any], slot: str, occurrence: int) -> int | None:
-    """Where an occurrence of a slot ends in the filled text."""
-    found = [match for match in _SLOT.finditer(text) if match[1] and plain_key(match[1]) == plain_key(slot)]
-    return len(fill(text[: found[occurrence - 1].end()], values)) - 1 if occurrence <= len(found) else None
+@lru_cache(maxsize=1024)
+def pieces_through(text: str, slot: str, occurrence: int) -> int | None:
+    """How many of the `pieces` reach to the end of an occurrence of a slot. None if the text has no such."""
+    found = [number for number, key in enumerate(slots_in(text), start=1) if key == plain_key(slot)]
+    return 2 * found[occurrence - 1] if occurrence <= len(found) else None
 
 
 def fill_answers(answers: tuple[str, ...] | Numbers, values: Mapping[str, Any], prompt: str) -> list[str]:
-    if isinstance(answers, Numbers):
+    if not isinstance(answers, tuple):
         first = _number(answers.above, values) + 1 if answers.above else 0
-        last = _number(answers.up_to, values) if answers.up_to else 10**answers.digits
-        return [f"{number:0{answers.digits}}" for number in range(10**answers.digits) if first <= number <= last]
+        return _numerals(answers.digits)[first : _number(answers.up_to, values) + 1 if answers.up_to else None]
     filled = []
     for answer in answers:
-        whole = _SLOT.fullmatch(answer)
-        if whole and whole[1] and (items := _items(values[plain_key(whole[1])])) is not None:
-            filled += [fill(answer, {plain_key(whole[1]): item}, prompt) for item in items]
+        if (key := _only_slot(answer)) and (items := _items(values[key])) is not None:
+            filled += [fill(answer, {key: item}, prompt) for item in items]
         else:
             filled.append(fill(answer, values, prompt))
     return filled
 
 
+@cache
+def _numerals(digits: int) -> list[str]:
+    return [f"{number:0{digits}}" for number in range(10**digits)]
+
+
+@lru_cache(maxsize=1024)
+def _only_slot(text: str) -> str | None:
+    return plain_key(whole[1]) if (whole := _SLOT.fullmatch(text)) and whole[1] else None
+
+
 def _items(cell: Any) -> list[Any] | None:
     """A list, also as pandas writes one into a cell: `['a', 'b']`, or `['a' 'b']` for an array."""
-    if isinstance(cell, str) and len(cell) <= MAX_PROMPT_CHARACTERS and _LIST.fullmatch(cell.strip()):
+    if isinstance(cell, str) and "[" in cell and len(cell) <= MAX_PROMPT_CHARACTERS and _LIST.fullmatch(cell.strip()):
         return [ast.literal_eval(item) for item in re.findall(_QUOTED, cell_text("a list", cell), re.VERBOSE)]
     return cell if isinstance(cell, list) else None
 
 
 def cell_text(slot: str, value: Any, after: str = "") -> str:
     """As it was typed, where the file still tells."""
+    if type(value) is str and value.isprintable() and value[:1] not in "#":  # Nearly every cell, and not an empty one.
+        return value
     if value is None or value == "":
         raise InputError(f"{slot} is empty. Fill it in, or remove the row.")
     if isinstance(value, bool) or not isinstance(value, str | int):

@@ -1,7 +1,7 @@
 """A task is prompt pairs and a metric; a corpus is texts."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -90,8 +90,9 @@ def token_id(answer: str) -> int | None:
     return int(match[1]) if (match := _TOKEN.fullmatch(answer)) else None
 
 
-def joined(prompt: str, answer: str) -> str:
-    """The answer with one leading space, unless it has one or the prompt ends in a space or a digit."""
-    answer = answer.rstrip(" \xa0") or answer  # A stray space would become a second token of the answer.
-    needs_none = answer[:1].isspace() or prompt[-1:].isspace() or prompt[-1:].isdigit()
-    return answer if needs_none or token_id(answer) is not None else f" {answer}"
+def joined(prompt: str, answers: Iterable[str]) -> list[str]:
+    """Each answer with one leading space, unless it has one or the prompt ends in a space or a digit."""
+    trimmed = [answer.rstrip(" \xa0") or answer for answer in answers]  # A stray space would become a second token.
+    if prompt[-1:].isspace() or prompt[-1:].isdigit():
+        return trimmed
+    return [answer if answer[:1].isspace() or _TOKEN.fullmatch(answer) else f" {answer}" for answer in trimmed]
