@@ -113,7 +113,7 @@ def import_claim(
     output: OutputOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Save a circuit from EAP-IG, MIB, ACDC, auto-circuit, CircuitKIT, circuit-tracer or a table as a claim."""
+    """Save another tool's circuit, such as EAP-IG's or ACDC's, or a table, as a claim. The content tells the format."""
     cut: dict[str, Any] = {"top": top, "threshold": threshold, "prune": prune}
     about: dict[str, Any] = {"model": model, "revision": revision, "task": task, "title": title}
     source = sys.stdin.buffer.read(MAX_CIRCUIT_BYTES + 1) if file == "-" else file

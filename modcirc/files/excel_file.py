@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from modcirc.conventions import MAX_ROWS, MAX_TABLE_BYTES
+from modcirc.conventions import MAX_ROWS
 from modcirc.errors import InputError, Problem
 from modcirc.files.cells import Converted, Number, check_size
-from modcirc.files.disk import read_bytes
 
 Sheet = list[tuple[int, list[str]]]
 """The rows that are not empty, each with its number."""
@@ -24,9 +23,8 @@ _ROWS_OF_A_SHEET = 2**20
 _FILLED_ROW = re.compile(rb"</(?:v|is)>.*?(?:</row>|\Z)", re.DOTALL)
 
 
-def read_sheets(path: Path, above: int) -> dict[str, Sheet]:
+def read_sheets(content: bytes, path: Path, above: int) -> dict[str, Sheet]:
     """The sheets that are not hidden, by name. Up to `above` rows of each may be a title and a header."""
-    content = read_bytes(path, MAX_TABLE_BYTES)
     try:
         _check_archive(content, path, above)
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which play no part.

@@ -5,20 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from modcirc.conventions import MAX_ROWS, MAX_TABLE_BYTES
+from modcirc.conventions import MAX_ROWS
 from modcirc.errors import InputError, Problem
 from modcirc.files.cells import Converted, Number, check_size
-from modcirc.files.disk import read_bytes
 
 _ROWS_AT_ONCE = 256
 
 
-def read_parquet(path: Path) -> tuple[list[str], list[list[Any]]]:
+def read_parquet(content: bytes, path: Path) -> tuple[list[str], list[list[Any]]]:
     """The names of the columns, and the rows."""
     import pyarrow
     from pyarrow.parquet import ParquetFile, read_metadata
 
-    source = pyarrow.BufferReader(read_bytes(path, MAX_TABLE_BYTES))
+    source = pyarrow.BufferReader(content)
     try:
         about = read_metadata(source)
         groups = [about.row_group(n) for n in range(about.num_row_groups)]

@@ -6,12 +6,12 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from modcirc.conventions import MAX_ROWS, MAX_TABLE_BYTES
-from modcirc.errors import InputError, Problem, raise_if_any
+from modcirc.errors import InputError, Problem
 from modcirc.files.cells import Number, Row, check_size
-from modcirc.files.disk import read_text
+from modcirc.files.disk import as_text, read_bytes
 from modcirc.files.excel_file import read_sheets
 from modcirc.files.parquet_file import read_parquet
 from modcirc.files.yaml_file import plain_key
@@ -25,7 +25,8 @@ _HEADER_WITHIN = 30
 _STRAY_QUOTE = 'has a stray quote. Put the whole cell in quotes, and write a quote inside it as "".'
 
 Layouts = Sequence[Collection[str]]
-"""Sets of columns, any of which will do. The first is the usual one."""
+"""Sets of columns, any of which will do. The first that a table has is used, and the very first is the usual one."""
+_Line = TypeVar("_Line", bound=tuple[Any, ...])
 _Found = tuple[Collection[str], Iterable[Row | Problem]]
 
 
@@ -36,22 +37,23 @@ class Table(NamedTuple):
     """One for each row that could not be read."""
 
 
-def read_table(path: Path, columns: Collection[str]) -> list[Row]:
-    """The rows that are not empty. The header is the first line that names all of `columns`.
-
-    A cell that was stored as a number is a `cells.Number`.
-    """
-    table = read_any_layout(path, [columns])
-    raise_if_any(table.problems)
-    return table.rows
+class MissingColumns(InputError):
+    """The file has none of the layouts."""
 
 
-def read_any_layout(path: Path, layouts: Layouts) -> Table:
-    if (suffix := path.suffix.lower()) not in TABLE_SUFFIXES:
+def read_table(path: Path, layouts: Layouts) -> Table:
+    """The rows that are not empty. A cell that was stored as a number is a `cells.Number`."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
         fault = "is not a kind of table that modcirc reads. Save it as .csv, .tsv, .jsonl, .parquet or .xlsx."
         raise InputError(Problem(fault, path))
+    return parse_table(read_bytes(path, MAX_TABLE_BYTES), path, layouts)
+
+
+def parse_table(content: bytes, path: Path, layouts: Layouts) -> Table:
+    """`path` is not read. Its ending tells the kind of table."""
+    suffix = path.suffix.lower()
     reader = _json if "json" in suffix else {".parquet": _parquet, ".xlsx": _excel, ".xlsm": _excel}.get(suffix, _text)
-    layout, items = reader(path, layouts)
+    layout, items = reader(content, path, layouts)
     check_size(path, rows=len(found := list(islice(items, MAX_ROWS + 1))))
     if not found:
         raise InputError(Problem(f"has no rows. Add at least one, with {', '.join(layout)}.", path))
@@ -63,10 +65,20 @@ def _fitting(layouts: Layouts, names: Collection[str]) -> Collection[str]:
 
 
 def _fit(layouts: Layouts, cells: Iterable[str]) -> tuple[bool, int]:
-    """Whether these are a header, and how many of its names they hold."""
+    """Whether these are a header; and then how early its layout is, or else how many of the usual names they hold."""
     names = set(map(plain_key, cells))
-    layout = set(_fitting(layouts, names))
-    return layout <= names, len(layout & names)
+    layout = _fitting(layouts, names)
+    return (True, -layouts.index(layout)) if names.issuperset(layout) else (False, len(names.intersection(layout)))
+
+
+def _header(layouts: Layouts, lines: Iterable[_Line]) -> _Line:
+    """The first of the lines that fit best. Each ends in its cells."""
+    seen = []
+    for line in lines:
+        if (fit := _fit(layouts, line[-1])) == (True, 0):
+            return line
+        seen.append((fit, line))
+    return max(seen, key=lambda found: found[0])[1]
 
 
 def _under_header(
@@ -76,23 +88,27 @@ def _under_header(
     layout = _fitting(layouts, header)
     if missing := [column for column in layout if column not in header]:
         fault = f"has no column {', '.join(missing)}. Add a header row that names {', '.join(layout)}."
-        raise InputError(Problem(fault, path, line))
+        raise MissingColumns(Problem(fault, path, line))
     if repeated := [column for column in layout if header.count(column) > 1]:
         raise InputError(Problem(f"has two columns named {repeated[0]}. Rename one.", path, line))
 
     def items() -> Iterator[Row | Problem]:
-        for count, row in enumerate((r for r in rows if isinstance(r, Problem) or any(map(_is_filled, r[1]))), 1):
-            check_size(path, cells=count * len(header))
-            if isinstance(row, Problem):
-                yield row
-            elif not (line and _repeats(header, row[1])):
-                yield Row(row[0], dict.fromkeys(header, "") | dict(zip(header, row[1], strict=False)))
+        cells = 0
+        for row in rows:
+            if isinstance(row, Problem) or any(map(_is_filled, row[1])):
+                check_size(path, cells=(cells := cells + len(header)))
+                if isinstance(row, Problem):
+                    yield row
+                elif not (line and _repeats(header, row[1])):
+                    yield Row(row[0], dict(zip(header, chain(row[1], repeat("")), strict=False)))
 
     return layout, items()
 
 
 def _repeats(header: list[str], cells: list[str]) -> bool:
     """Files that were joined repeat their header."""
+    if plain_key(cells[0][:200]) != header[0]:  # Enough for nearly every row.
+        return False
     return all(name == plain_key(cell[:200]) for name, cell in zip(header, chain(cells, repeat("")), strict=False))
 
 
@@ -100,18 +116,20 @@ def _is_filled(cell: Any) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
-def _parquet(path: Path, layouts: Layouts) -> _Found:
-    names, rows = read_parquet(path)
+def _parquet(content: bytes, path: Path, layouts: Layouts) -> _Found:
+    names, rows = read_parquet(content, path)
     return _under_header(path, layouts, None, names, enumerate(rows, start=1))
 
 
-def _excel(path: Path, layouts: Layouts) -> _Found:
-    sheets = {name: rows for name, rows in read_sheets(path, _HEADER_WITHIN).items() if rows} or {"": [(1, [])]}
-    headers = {name: max(rows[:_HEADER_WITHIN], key=lambda row: _fit(layouts, row[1])) for name, rows in sheets.items()}
-    if len(fit := [name for name, (_, cells) in headers.items() if _fit(layouts, cells)[0]]) > 1:
-        fault = f"has such a table on each of the sheets {listed(fit)}. Hide or remove all but one."
+def _excel(content: bytes, path: Path, layouts: Layouts) -> _Found:
+    sheets = {name: rows for name, rows in read_sheets(content, path, _HEADER_WITHIN).items() if rows}
+    sheets = sheets or {"": [(1, [])]}
+    headers = {name: _header(layouts, rows[:_HEADER_WITHIN]) for name, rows in sheets.items()}
+    fits = {name: _fit(layouts, cells) for name, (_, cells) in headers.items()}
+    name = max(fits, key=fits.__getitem__)
+    if len(alike := [other for other, fit in fits.items() if fit[0]]) > 1:
+        fault = f"has such a table on each of the sheets {listed(alike)}. Hide or remove all but one."
         raise InputError(Problem(fault, path))
-    name = max(headers, key=lambda name: _fit(layouts, headers[name][1]))
     line, names = headers[name]
     return _under_header(path, layouts, line, names, (row for row in sheets[name] if row[0] > line))
 
@@ -122,21 +140,21 @@ def _lines(text: str, path: Path) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
 
 
-def _text(path: Path, layouts: Layouts) -> _Found:
-    lines = _lines(read_text(path, MAX_TABLE_BYTES), path)
+def _text(content: bytes, path: Path, layouts: Layouts) -> _Found:
+    lines = _lines(as_text(content, path), path)
     top, usual = list(islice(lines, _HEADER_WITHIN)), layouts[0]
     if path.suffix.lower() == ".txt" and len(usual) == 1 and plain_key("".join(top[:1])) not in usual:
         # Plain text has no header, and one text on each line.
         texts = enumerate(chain(top, lines), start=1)
         return usual, (Row(n, dict.fromkeys(usual, text.rstrip())) for n, text in texts if text.strip())
     csv.field_size_limit(MAX_TABLE_BYTES)
-    candidates = [
+    candidates = (
         (number, separator, cells)
-        for number, line in enumerate(top, start=1)
+        for number, line in enumerate(top or [""], start=1)
         for separator in _SEPARATORS
         for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
-    ]
-    start, separator, names = max(candidates, key=lambda c: _fit(layouts, c[2]), default=(1, ",", []))
+    )
+    start, separator, names = _header(layouts, candidates)
     header = "".join(top[start - 1 : start])
     if separator not in header:  # With one column, a comma in a row can only be part of its text.
         separator = _ABSENT
@@ -159,16 +177,16 @@ def _delimited(reader: Any, path: Path, start: int, width: int) -> Iterator[tupl
                 raise InputError(Problem(_STRAY_QUOTE, path, line)) from None
             yield Problem(_STRAY_QUOTE, path, line)
             continue
-        if any(cell.strip() for cell in cells[width:]):
+        if "".join(cells[width:]).strip():
             fault = f"has more cells than the header. Put text that holds {reader.dialect.delimiter!r} in quotes."
             yield Problem(fault, path, line)
         else:
             yield line, cells
 
 
-def _json(path: Path, layouts: Layouts) -> _Found:
+def _json(content: bytes, path: Path, layouts: Layouts) -> _Found:
     """One object on each line, a list of objects, or such a list under `prompts`, as auto-circuit has it."""
-    text = read_text(path, MAX_TABLE_BYTES)
+    text = as_text(content, path)
     check_size(path, cells=sum(map(text.count, ",[{")))
     lines = ((number, line) for number, line in enumerate(_lines(text, path), start=1) if line.strip())
     whole = _parsed(text)
@@ -185,14 +203,19 @@ def _json(path: Path, layouts: Layouts) -> _Found:
         if is_one_value and isinstance(whole, json.JSONDecodeError):
             raise InputError(Problem(f"is not valid JSON ({whole.msg}). Correct it.", path, whole.lineno))
     keys = [{plain_key(k): v for k, v in record.items()} if isinstance(record, dict) else None for _, record in records]
-    layout = _fitting(layouts, {key for cells in keys[:_HEADER_WITHIN] for key in cells or ()})
+    layout = _fitting(layouts, names := {key for cells in keys for key in cells or ()})
+
+    def lacking(columns: Collection[str], line: int) -> Problem | None:
+        missing = ", ".join(column for column in layout if column not in columns)
+        return Problem(f"has no {missing}. Each row needs {', '.join(layout)}.", path, line) if missing else None
+
+    if keys and None not in keys and (problem := lacking(names, records[0][0])):
+        raise MissingColumns(problem)
 
     def item(line: int, cells: dict[str, Any] | None) -> Row | Problem:
         if cells is None:
             return Problem("is not one JSON object. JSON Lines holds one {...} on each line.", path, line)
-        if missing := [column for column in layout if column not in cells]:
-            return Problem(f"has no {', '.join(missing)}. Each row needs {', '.join(layout)}.", path, line)
-        return Row(line, cells)
+        return lacking(cells, line) or Row(line, cells)
 
     return layout, (item(line, cells) for (line, _), cells in zip(records, keys, strict=True))
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,25 +38,25 @@ def named_files(workspace: Workspace) -> dict[str, Path]:
 def stated_task(name: str, workspace: Workspace, drop_bad_rows: bool = False) -> Task | None:
     """The task that a claim or a cluster names, or None if modcirc has no prompts for it."""
     if is_file_name(name):
-        return _task(name, *_read(workspace.root / name, None), drop_bad_rows)
+        return task_from(name, *read_form(workspace.root / name), drop_bad_rows)
     path = named_files(workspace).get(name)
-    return _task(name, *_read(path, None), drop_bad_rows) if path else None
+    return task_from(name, *read_form(path), drop_bad_rows) if path else None
 
 
 def load_task(name: str, workspace: Workspace, metric: str | None = None, drop_bad_rows: bool = False) -> Task:
     """`metric` replaces the task's own."""
     form, document = task_form(name, workspace)
     if metric:
-        form, document = form.model_copy(update={"metric": Metric.parse(metric, "metric")}), replace(document)
-    return _task(name, form, document, drop_bad_rows)
+        form = form.model_copy(update={"metric": Metric.parse(metric, "metric")})
+    return task_from(name, form, document, drop_bad_rows)
 
 
 def task_form(name: str, workspace: Workspace) -> tuple[TaskForm, Document]:
     """`task=file` is that task with the file as its dataset."""
     task, _, file = name.partition("=")
     if not file or Path(name).expanduser().is_file():
-        return _read(_locate(name, workspace, "task"), None)
-    form, document = _read(_locate(task, workspace, "task"), None)
+        return read_form(_locate(name, workspace, "task"))
+    form, document = read_form(_locate(task, workspace, "task"))
     if not form.dataset:
         raise InputError(f"{task} draws on no dataset, so {file} cannot stand in for one. Give just the file.")
     return _on_table(form, Path(file).expanduser().absolute()), document
@@ -65,7 +66,7 @@ def _on_table(form: TaskForm, table: Path) -> TaskForm:
     return form.model_copy(update={"dataset": Dataset(file=str(table))})
 
 
-def _task(name: str, form: TaskForm, document: Document, drop_bad_rows: bool = False) -> Task:
+def task_from(name: str, form: TaskForm, document: Document, drop_bad_rows: bool = False) -> Task:
     if not form.choices:
         return build_task(name, form, document, drop_bad_rows)
     task = choices_task(name, form, draw_questions(form, document, remarks := Remarks(drop_bad_rows)))
@@ -73,7 +74,7 @@ def _task(name: str, form: TaskForm, document: Document, drop_bad_rows: bool = F
 
 
 def load_corpus(name: str, workspace: Workspace, drop_bad_rows: bool = False) -> Corpus:
-    return build_corpus(name, *_read(_locate(name, workspace, "corpus"), "{text}"), drop_bad_rows)
+    return build_corpus(name, *read_form(_locate(name, workspace, "corpus"), "{text}"), drop_bad_rows)
 
 
 def check_tasks(workspace: Workspace, claims: Iterable[Claim]) -> list[Problem]:
@@ -109,15 +110,15 @@ def survey(files: Iterable[Path]) -> Iterator[Surveyed]:
 
 
 def _surveyed(path: Path) -> Surveyed:
-    if path.suffix.lower() in TABLE_SUFFIXES and not _read(path, None)[0].choices:
+    if path.suffix.lower() in TABLE_SUFFIXES and not read_form(path)[0].choices:
         with suppress(InputError):
-            return Surveyed(path, (read := _read(path, "{text}"))[0], build_corpus(path.stem, *read))
+            return Surveyed(path, (read := read_form(path, "{text}"))[0], build_corpus(path.stem, *read))
     form = None
     try:
-        form, document = _read(path, None)
+        form, document = read_form(path)
         if form.dataset and form.dataset.hub:
             return Surveyed(path, form)
-        return Surveyed(path, form, (build_corpus if form.text else _task)(path.stem, form, document))
+        return Surveyed(path, form, (build_corpus if form.text else task_from)(path.stem, form, document))
     except InputError as error:
         return Surveyed(path, form, problems=error.problems)
 
@@ -126,7 +127,7 @@ def task_files_content(path: Path) -> list[Any]:
     """What a task's files say, without building its pairs, and whatever their comments and line ends."""
     if not path.is_file():
         return []
-    form, document = _read(path, None)
+    form, document = read_form(path)
     table = path.parent / form.dataset.file if form.dataset and form.dataset.file else None
     stated = {key: value for key, value in document.data.items() if key.lower() not in ("title", "source", "family")}
     return [stated, _table_content(table) if table and table.is_file() else None]
@@ -155,20 +156,25 @@ def _locate(name: str, workspace: Workspace, what: str) -> Path:
     raise InputError(f"{short_path(path)} is neither a known {what} nor a file. {remedy}")
 
 
-def _read(path: Path, text: str | None) -> tuple[TaskForm, Document]:
+def read_form(path: Path, text: str | None = None) -> tuple[TaskForm, Document]:
     """A bare table is a task, or with `text` a corpus, that has nothing but a dataset.
 
     A table that is named like a multiple-choice task on a Hub dataset, shipped or beside it, is that task's dataset.
     """
     if path.suffix.lower() in YAML_SUFFIXES:
-        form = validate(TaskForm, document := read_yaml(path))
+        form = _form(document := read_yaml(path))
         tables = filter(Path.is_file, map(path.with_suffix, TABLE_SUFFIXES)) if _asks_the_hub(form) else ()
         return next((_on_table(form, table) for table in tables), form), document
     if not text and (shipped := SHIPPED / TASKS / f"{task_name(path.stem)}.yaml").is_file():
-        form = validate(TaskForm, document := read_yaml(shipped))
+        form = _form(document := read_yaml(shipped))
         if _asks_the_hub(form):
             return _on_table(form, path), document
     return TaskForm(dataset=Dataset(file=path.name), text=text), Document(path, {}, {})
+
+
+@lru_cache(maxsize=1024)
+def _form(document: Document) -> TaskForm:
+    return validate(TaskForm, document)
 
 
 def _asks_the_hub(form: TaskForm) -> bool:

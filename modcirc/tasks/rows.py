@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from modcirc.conventions import MAX_ROWS
 from modcirc.errors import InputError, Problem, suggest
 from modcirc.files.cells import Row
-from modcirc.files.table_file import read_any_layout
+from modcirc.files.table_file import read_table
 from modcirc.files.yaml_file import Document, plain_key
 from modcirc.tasks.layouts import other_layouts
 from modcirc.tasks.remarks import Remarks
@@ -40,7 +40,7 @@ def dataset_rows(
 
 def _file_rows(path: Path, columns: list[str], remarks: Remarks) -> Rows:
     others = other_layouts(columns, path.suffix.lower())
-    table = read_any_layout(path, [columns, *(layout.columns for layout in others)])
+    table = read_table(path, [columns, *(layout.columns for layout in others)])
     remarks.bad += table.problems
     if not (layout := next((layout for layout in others if layout.columns == table.layout), None)):
         return Rows(path, table.rows)

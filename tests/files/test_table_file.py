@@ -8,13 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modcirc.files.cells import Converted, Number
-from modcirc.files.table_file import read_any_layout, read_table
+from modcirc.files.table_file import read_table
 from tests.builders import problems, write
 from tests.files.tables import SUFFIXES, rewritten, table, workbook
 
 
+def rows_of(path, columns):
+    found = read_table(path, [columns])
+    assert not found.problems
+    return found.rows
+
+
 def column(path, name="a"):
-    return [row.cells[name] for row in read_table(path, [name])]
+    return [row.cells[name] for row in rows_of(path, [name])]
 
 
 texts = st.text("ab 07,;|\t\n\"'é\u2028", max_size=8).map(lambda text: f"{text}x") | st.sampled_from(
@@ -26,12 +32,12 @@ texts = st.text("ab 07,;|\t\n\"'é\u2028", max_size=8).map(lambda text: f"{text}
 @settings(max_examples=15)
 @given(st.lists(st.fixed_dictionaries({"a": texts, "b": texts}), min_size=1, max_size=5))
 def test_any_texts_are_read_as_they_were_written(suffix, records):
-    assert [row.cells for row in read_table(table(f"t{suffix}", records), ["a", "b"])] == records
+    assert [row.cells for row in rows_of(table(f"t{suffix}", records), ["a", "b"])] == records
 
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".jsonl"])
 def test_a_cell_that_was_stored_as_a_number_says_so(suffix):
-    (row,) = read_table(table(f"t{suffix}", [{"a": 8.10, "b": "8.10", "c": 7}]), ["a"])
+    (row,) = rows_of(table(f"t{suffix}", [{"a": 8.10, "b": "8.10", "c": 7}]), ["a"])
     assert row.cells == {"a": "8.1", "b": "8.10", "c": "7"}
     assert [isinstance(cell, Number) for cell in row.cells.values()] == [True, False, True]
 
@@ -59,7 +65,7 @@ def test_the_table_is_found_under_a_title_on_any_sheet_whatever_size_is_stated()
     rows = [["My prompts"], [], [None, "A ", "b"], [None, "x_x000D_\ny", "z"], [], [None, "w", None, "a remark"]]
     path = workbook("t.xlsx", rows, notes=[["about a"]])
     rewritten(path, "sheet", lambda xml: re.sub(rb'<dimension ref=".*?"', b'<dimension ref="A1"', xml))
-    assert [(row.line, row.cells["a"], row.cells["b"]) for row in read_table(path, ["a", "b"])] == [
+    assert [(row.line, row.cells["a"], row.cells["b"]) for row in rows_of(path, ["a", "b"])] == [
         (4, "x\ny", "z"),
         (6, "w", ""),
     ]
@@ -74,7 +80,7 @@ def test_parquet_with_lists_and_narrow_floats(options):
     columns = {"a": ["x", None], "b": [["p", "q"], []], "c": pyarrow.array([8.1, float("nan")], "float32")}
     columns |= {"d": [{"e": ["f"]}, None], "g": pyarrow.array(["h", "h"]).dictionary_encode()}
     pyarrow.parquet.write_table(pyarrow.table(columns), path := write("t.parquet", ""), **options)
-    assert [list(row.cells.values()) for row in read_table(path, ["a"])] == [
+    assert [list(row.cells.values()) for row in rows_of(path, ["a"])] == [
         ["x", ["p", "q"], "8.1", {"e": ["f"]}, "h"],
         [None, [], None, None, "h"],
     ]
@@ -85,7 +91,7 @@ def test_files_that_were_joined_repeat_their_header_and_its_mark():
 
 
 def test_the_rows_around_one_that_cannot_be_read_are_kept():
-    found = read_any_layout(write("t.csv", 'a,b\n1,2\n"x" y,z\n3,4,5\n6,7\n'), [["c"], ["a", "b"]])
+    found = read_table(write("t.csv", 'a,b\n1,2\n"x" y,z\n3,4,5\n6,7\n'), [["c"], ["a", "b"]])
     assert (found.layout, [r.line for r in found.rows], [p.line for p in found.problems]) == (
         ["a", "b"],
         [2, 5],

@@ -1,47 +1,34 @@
-"""Other tools' files. Each format is one module, whose `read` gives None for a file that is not its own."""
+"""Other tools' files. A format is any module here with a `read`, which gives None for a file that is not its own."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
+from pkgutil import iter_modules
 
-from modcirc.claims.formats import (
-    acdc_drawing,
-    acdc_edges,
-    attribution_graph,
-    auto_circuit,
-    circuitkit,
-    eap_json,
-    eap_tensors,
-    edge_names,
-    graphml,
-    pasted,
-    table,
-)
 from modcirc.claims.formats.circuit_file import CircuitFile
 from modcirc.claims.formats.listing import Listing
+from modcirc.conventions import MAX_CIRCUIT_TEXT_BYTES
 from modcirc.errors import InputError
 
-# The first to recognise a file reads it, so the loosest come last.
-READERS: list[Callable[[CircuitFile, Listing], str | None]] = [
-    eap_json.read,
-    eap_tensors.read,
-    circuitkit.read,
-    attribution_graph.read,
-    acdc_edges.read,
-    auto_circuit.read,
-    graphml.read,
-    acdc_drawing.read,
-    table.read,
-    edge_names.read,
-    pasted.read,
-]
+# These take almost any text, so they are asked last.
+_LOOSE = ("table", "edge_names", "pasted")
+
+
+def _readers() -> list[Callable[[CircuitFile, Listing], str | None]]:
+    strict = [module.name for module in iter_modules(__path__) if module.name not in _LOOSE]
+    modules = (import_module(f"{__name__}.{name}") for name in (*strict, *_LOOSE))
+    return [module.read for module in modules if hasattr(module, "read")]
 
 
 def read_circuit(file: CircuitFile, listing: Listing) -> str:
     """Fills the listing, and gives the name of the file's format."""
     try:
-        for read in READERS:
+        for read in _readers():
             if name := read(file, listing):
                 return name
+        if file.is_large:
+            limit = f"the limit of {MAX_CIRCUIT_TEXT_BYTES // 2**20} MiB"
+            raise InputError(f"is not a graph in JSON or a pickle, and over {limit}. Use a part of it.")
         raise InputError("is in no format that modcirc reads, or is not UTF-8 text. See docs/importing.md.")
     except InputError as error:
         raise InputError(*(replace(problem, path=file.path) for problem in error.problems)) from None

@@ -25,7 +25,7 @@ _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
 @dataclass(frozen=True)
 class CircuitFile:
     path: Path
-    """For messages. The format is never taken from it."""
+    """For messages. The format is not taken from it."""
     content: bytes
 
     def __post_init__(self) -> None:
@@ -64,15 +64,15 @@ class CircuitFile:
                 raise InputError(Problem(fault, line=int(place.split()[0]))) from None
         return None  # Python's lists and dictionaries start alike.
 
+    @property
+    def is_large(self) -> bool:
+        """Only a graph in JSON or a pickle may be."""
+        return len(self.content) > MAX_CIRCUIT_TEXT_BYTES
+
     @cached_property
     def text(self) -> str:
-        """For the formats that are neither JSON nor pickles. Empty if the file is not text."""
-        if len(self.content) > MAX_CIRCUIT_TEXT_BYTES:
-            limit = MAX_CIRCUIT_TEXT_BYTES // 2**20
-            raise InputError(
-                f"is not a graph in JSON or a pickle, and over the limit of {limit} MiB. Use a part of it."
-            )
-        return "" if "\0" in self._decoded else self._decoded.replace("\r\n", "\n").replace("\r", "\n")
+        """For the formats that are neither JSON nor pickles. Empty if the file is not text, or is large."""
+        return "" if self.is_large or "\0" in self._decoded else self._decoded.replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
     def at(self, position: int) -> Iterator[None]:

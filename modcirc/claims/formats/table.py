@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from modcirc.claims.claim import Claim
@@ -15,10 +14,11 @@ from modcirc.claims.formats.names import end_named, ends_named
 from modcirc.claims.formats.numbers import check_numbers
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.files.cells import Number, Row
-from modcirc.files.table_file import read_table
+from modcirc.files.table_file import MissingColumns, parse_table
 from modcirc.words import counted
 
-_HEADERS = [
+_Header = tuple[str, ...]
+_HEADERS: list[_Header] = [
     *(("source", "target"), ("from", "to"), ("edge",), ("layer", "neuron"), ("neuron",)),
     *(("component",), ("layer", "head"), ("head",), ("heads",), ("components",), ("node",), ("name",)),
 ]
@@ -29,7 +29,7 @@ _MARKS = dict.fromkeys(["true", "yes", "1", "1.0", "x"], True) | dict.fromkeys([
 
 
 def read(file: CircuitFile, listing: Listing) -> str | None:
-    if not (suffix := _suffix(file)) or not (found := _rows(file, suffix)):
+    if not (suffix := _suffix(file)) or not (found := _rows(file, suffix, _HEADERS)):
         return None
     header, rows = found
     is_of_heads = header[-1].startswith(("head", "component", "node", "name"))
@@ -61,7 +61,7 @@ def _check_commas(rows: Sequence[Row]) -> None:
 
 def _suffix(file: CircuitFile) -> str | None:
     """The ending that its content calls for, if it can be a table."""
-    if file.pickled is not None:
+    if file.is_large or file.pickled is not None:
         return None
     if re.match(r"\s*[\[{]", file.text):
         has_records = isinstance(file.json, list) and file.json and isinstance(file.json[0], dict)
@@ -69,23 +69,20 @@ def _suffix(file: CircuitFile) -> str | None:
     return {b"PK\3\4": ".xlsx", b"PAR1": ".parquet"}.get(file.content[:4], ".csv" if file.text else None)
 
 
-def _rows(file: CircuitFile, suffix: str) -> tuple[tuple[str, ...], list[Row]] | None:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"table{suffix}")
-        path.write_bytes(file.text.encode() or file.content)
-        for header in _HEADERS:
-            try:
-                rows = read_table(path, header)
-                # Beside layer and head, a column of components may give only their kind, such as attn.
-                is_kind = header == ("component",) and {"layer", "head"} <= rows[0].cells.keys()
-                if not is_kind or any(re.search(r"\d", _cell(row, "component")) for row in rows):
-                    return header, rows
-            except InputError as error:
-                if not re.match(r"has no (?!rows)", error.problems[0].message):
-                    raise
-    if suffix != ".csv":
-        raise InputError("has no column component, nor layer and head, nor source and target. Name its columns so.")
-    return None
+def _rows(file: CircuitFile, suffix: str, headers: list[_Header]) -> tuple[_Header, list[Row]] | None:
+    try:
+        layout, rows, problems = parse_table(file.text.encode() or file.content, Path(f"table{suffix}"), headers)
+    except MissingColumns:
+        if suffix == ".csv":
+            return None
+        fault = "has no column component, nor layer and head, nor source and target. Name its columns so."
+        raise InputError(fault) from None
+    raise_if_any(problems)
+    # Beside layer and head, a column of components may give only their kind, such as attn.
+    is_kind = layout == ("component",) and {"layer", "head"} <= rows[0].cells.keys()
+    if is_kind and not any(re.search(r"\d", _cell(row, "component")) for row in rows):
+        return _rows(file, suffix, [("layer", "head")])
+    return tuple(layout), rows
 
 
 def _cell(row: Row, *columns: str) -> str:
@@ -94,7 +91,7 @@ def _cell(row: Row, *columns: str) -> str:
     return "" if value is None else expect(str(value) if isinstance(value, bool) else value, str, columns[0]).strip()
 
 
-def _heads(rows: Sequence[Row], header: tuple[str, ...], listing: Listing, keeps_types: bool) -> dict[int, str]:
+def _heads(rows: Sequence[Row], header: _Header, listing: Listing, keeps_types: bool) -> dict[int, str]:
     """What each row names, with a spreadsheet's numbers turned back into heads."""
     cells = {row.line: re.sub(r"^(\d+),(\d+)$", r"\1.\2", _cell(row, header[-1])) for row in rows}
     numbers = {line: text for line, text in cells.items() if re.fullmatch(r"\d+(\.\d+)?", text)}
@@ -116,7 +113,7 @@ def _whole(number: str) -> str:
     return re.sub(r"\.0+$", "", number)
 
 
-def _add(row: Row, header: tuple[str, ...], components: str | None, listing: Listing) -> None:
+def _add(row: Row, header: _Header, components: str | None, listing: Listing) -> None:
     listing.check_model_name(_cell(row, "model"))
     name = _cell(row, header[-1])
     score = score_of(_cell(row, *_SCORES), name)

@@ -1,0 +1,29 @@
+"""A new task is a file in data/tasks/, and nothing else."""
+
+import pytest
+
+import modcirc
+from modcirc.tasks.catalog import load_task
+from modcirc.tasks.suite import load_suite
+from modcirc.workspace import Workspace
+from tests.builders import write
+
+TABLE = "text,label\nripe tomato,red\nfresh grass,green\nclear sky,blue\n"
+KINDS = {
+    "words": "clean: A {w1} is\ncorrupted: A {w2} is\ncorrect: x\nincorrect: y\nwords: {w: [tomato, sky, fig]}",
+    "dataset": "clean: A {text} is\ncorrupted: A dull thing is\ncorrect: '{label}'\nincorrect: y\ndataset: mine.csv",
+    "choices": "choices: {question: 'A {text} is'}\ndataset: mine.csv",
+    "a table in place of the Hub": "choices: {question: 'A {text} is'}\ndataset: {hub: owner/name}",
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_new_task_is_listed_loaded_and_in_the_suite_as_its_files_now_stand(kind):
+    for word in ("tomato", "cherry"):
+        write("data/tasks/mine.csv", TABLE.replace("tomato", word))
+        write("data/tasks/mine.yaml", f"family: Mine\npairs: {{evaluation: 3}}\n{KINDS[kind]}".replace("tomato", word))
+        (task,) = load_suite(Workspace.at())["mine"]
+        assert task == load_task("mine", Workspace.at())
+        assert len(task.pairs) == 3 and any(word in pair.clean for pair in task.pairs)
+    (row,) = (row for row in modcirc.task_list().data.tasks if row.name == "mine")
+    assert (row.evaluation, row.problem) == (3, None)
