@@ -36,7 +36,7 @@ def score(
     metric: str | None = None,
     **options: Unpack[Options],
 ) -> Result[Scores]:
-    """The effect of every component, edge or neuron on a task. `method` is eap-ig, patching, gate-ig or eap."""
+    """The effect of every component, edge or neuron on a task. `method` is any of `Method`, by name."""
     workspace, chosen = workspace_of(options), Method.parse(method, "method")
     pairs = given_task(lab := lab_for(None, load_models(workspace), options), task, metric)
     if (found := effects(lab, pairs, chosen, Level.parse(level, "level"))) is None:

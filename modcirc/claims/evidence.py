@@ -82,12 +82,6 @@ class Outcome(Word):
     INCONCLUSIVE = "inconclusive"
 
 
-class Denominator(Word):
-    COUNT = "component-count"
-    VARIANCE = "residual-variance"
-    CAUSAL = "causal-contribution"
-
-
 def _percent_as_share(value: Any) -> Any:
     return f"{value.strip()[:-1].strip()}e-2" if isinstance(value, str) and value.strip().endswith("%") else value
 
@@ -108,7 +102,9 @@ class Evidence(Form):
     view: View | None = Field(default=None, description="The view that it was gathered under, if not the claim's own.")
     checked: Checked | None = None
     note: str | None = None
-    denominator: Denominator | None = Field(default=None, description="For coverage: what `reported` is a share of.")
+    denominator: str | None = Field(
+        default=None, description="For coverage: what `reported` is a share of, such as causal-contribution."
+    )
     claims: Listed[str] = Field(
         default=(),
         description="For coverage: the other claims in the union. For a reconciliation: the claims compared.",

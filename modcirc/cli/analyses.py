@@ -24,7 +24,7 @@ Corpus = Annotated[
 ]
 TierOption = Annotated[str, Option(help="The tier that a claim needs to be counted.")]
 Without = Annotated[list[str] | None, Option(metavar="CLAIM", help="Leave a claim out. Repeatable.")]
-Method = Annotated[str, Option(help="eap-ig, patching, gate-ig or eap.")]
+Method = Annotated[str, Option(help="How effects are measured, such as eap-ig or patching.")]
 Methods = Annotated[
     list[str] | None,
     Option(

@@ -1,6 +1,6 @@
 """The audit of a whole model: every claim about it, against a suite of tasks and corpora (Tower 2026, section 8.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from modcirc.claims.claim import Claim
@@ -21,7 +21,7 @@ from modcirc.composition.coverage import (
     strongest_unclaimed,
 )
 from modcirc.composition.criterion import criterion
-from modcirc.composition.denominators import ComponentCount, ResidualVariance
+from modcirc.composition.denominators import CAUSAL, DENOMINATORS, Setting
 from modcirc.composition.lacking import judged_among, lacking
 from modcirc.composition.overlap import Overlaps, Units
 from modcirc.composition.participation import arranged, matrix, sources_of
@@ -81,10 +81,7 @@ def benchmark(
     claims = arranged(members, tasks)
     scopes = suite_scopes(claims, tasks, tier)
     sweeps = [SuiteCoverage(model, each, scopes) for m in methods if (each := _by_method(lab, trials, m))]
-    rows = [row for scope in scopes for row in coverage_rows(ComponentCount(model), scope)]
-    rows += [row for sweep in sweeps for row in _causal_rows(sweep, scopes)]
-    # Of the published union alone: any new claim of the user's would else cost minutes of measuring on each corpus.
-    rows += [row for corpus in corpora for row in coverage_rows(ResidualVariance(lab, corpus), scopes[1])]
+    rows = list(_rows(Setting(lab, model, [trial.effects.task for trial in trials], corpora, methods), scopes, sweeps))
     found = sweeps[0] if sweeps else None
     by_component = component_effects(found.causal, scopes[1]) if found else []
     measured = Coverage(
@@ -136,6 +133,17 @@ def _by_method(lab: Lab, trials: Sequence[Trial], method: Method) -> list[Trial]
     return measured if len(measured) == len(trials) else []
 
 
+def _rows(setting: Setting, scopes: Sequence[Scope], sweeps: Sequence[SuiteCoverage]) -> Iterator[CoverageRow]:
+    for name, denominator in DENOMINATORS.items():
+        if name == CAUSAL:
+            yield from (row for sweep in sweeps for row in _causal_rows(sweep, scopes))
+        elif setting.tasks or denominator.needs != "tasks":
+            # The model is run for the published union alone: any new claim of the user's would else cost minutes.
+            chosen = scopes if denominator.needs == "shape" else scopes[1:2]
+            for measure in denominator.measures(setting):
+                yield from (row for scope in chosen for row in coverage_rows(name, measure, scope))
+
+
 def _causal_rows(sweep: SuiteCoverage, scopes: Sequence[Scope]) -> list[CoverageRow]:
     sample = {"tasks": len(sweep.tasks), "pairs": sum(task.pairs for task in sweep.tasks)}
     rows = []
@@ -143,7 +151,9 @@ def _causal_rows(sweep: SuiteCoverage, scopes: Sequence[Scope]) -> list[Coverage
         for scope, figure in zip(scopes, sweep.figures(units), strict=True):
             union = {c for c in scope.union if units is Units.ALL or not c.is_mlp}
             largest = {} if scope.name in BY_TASK else sweep.causal(union, units).largest
-            rows.append(coverage_row(sweep.causal, scope, units, replace(figure, sample=sample, largest=largest)))
+            rows.append(
+                coverage_row(CAUSAL, sweep.causal, scope, units, replace(figure, sample=sample, largest=largest))
+            )
     return rows
 
 

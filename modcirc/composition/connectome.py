@@ -8,8 +8,8 @@ import numpy as np
 from modcirc.claims.claim import Claim
 from modcirc.claims.evidence import Tier
 from modcirc.claims.models import Model
+from modcirc.composition.causal import normalise
 from modcirc.composition.connections import Connection
-from modcirc.composition.denominators import normalise
 from modcirc.composition.entry import connections_on
 from modcirc.composition.interference import Interference
 from modcirc.composition.participation import ClaimRow, arranged, claim_row

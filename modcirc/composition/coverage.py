@@ -7,21 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from modcirc.claims.components import Component, heads_of, names
-from modcirc.claims.evidence import Denominator
 from modcirc.claims.models import Model
-from modcirc.composition.denominators import (
-    CausalContribution,
-    ComponentCount,
-    Figure,
-    LayerFigure,
-    Measure,
-    ResidualVariance,
-    exactly,
-)
+from modcirc.composition.causal import CausalContribution
+from modcirc.composition.denominators import DENOMINATORS, Measure, Setting
+from modcirc.composition.figures import Figure, LayerFigure, exactly
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import Scope
 from modcirc.composition.scores import TaskSummary, summarise
-from modcirc.measurements.effects import Method, effects
+from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab, Provenance
 from modcirc.measurements.sampling import Chance, Interval, central_range, interval_around
 from modcirc.tasks.task import Corpus, Task
@@ -33,7 +26,7 @@ _UNCLAIMED_NAMED = 10
 
 @dataclass(frozen=True)
 class CoverageRow:
-    denominator: Denominator
+    denominator: str
     scope: str
     units: Units
     method: str
@@ -96,7 +89,7 @@ class Coverage:
     cannot_run: list[str]
     measurements: list[Provenance]
 
-    def row(self, denominator: Denominator, units: Units = Units.ALL, scope: str | None = None) -> CoverageRow | None:
+    def row(self, denominator: str, units: Units = Units.ALL, scope: str | None = None) -> CoverageRow | None:
         """By the headline method, and by default in the headline scope."""
         wanted = (denominator, units, scope or self.scopes[0].scope)
         return next((row for row in self.coverage if (row.denominator, row.units, row.scope) == wanted), None)
@@ -113,12 +106,11 @@ def coverage(
     """A task is None where modcirc has no prompts for it."""
     cannot_run = [f"{model.name} cannot be run: {model.unavailable}"] if model.unavailable else []
     cannot_run += [f"modcirc has no prompts for the task {name}." for name, task in tasks.items() if task is None]
-    causal = [] if cannot_run else causal_measures(lab, model, [task for task in tasks.values() if task], methods)
-    measures: list[Measure] = [ComponentCount(model), *causal]
-    if not model.unavailable:
-        measures.append(ResidualVariance(lab, corpus))
-    rows = [row for scope in scopes for measure in measures for row in coverage_rows(measure, scope)]
-    headline = causal[0] if causal else None
+    setting = Setting(lab, model, [task for task in tasks.values() if task], [corpus], methods)
+    at_hand = {"shape": True, "model": not model.unavailable, "tasks": not cannot_run}
+    measures = [(name, m) for name, d in DENOMINATORS.items() if at_hand[d.needs] for m in d.measures(setting)]
+    rows = [row for scope in scopes for name, measure in measures for row in coverage_rows(name, measure, scope)]
+    headline = next((measure for _, measure in measures if isinstance(measure, CausalContribution)), None)
     by_component = component_effects(headline, scopes[0]) if headline else []
     return Coverage(
         model=model.id,
@@ -134,29 +126,20 @@ def coverage(
     )
 
 
-def causal_measures(
-    lab: Lab, model: Model, tasks: Sequence[Task], methods: Sequence[Method]
-) -> list[CausalContribution]:
-    """One for each method whose measurements are all at hand."""
-    found = [[effects(lab, task, method) for task in tasks] for method in methods]
-    complete = [by_task for by_task in found if all(by_task)]
-    return [CausalContribution.mean_of(CausalContribution.on(model, e) for e in each if e) for each in complete]
-
-
 def scope_row(scope: Scope) -> ScopeRow:
     return ScopeRow(scope.name, [c.id for c in scope.claims], scope.left_out, names(scope.union), scope.is_upper_bound)
 
 
-def coverage_rows(measure: Measure, scope: Scope) -> list[CoverageRow]:
+def coverage_rows(denominator: str, measure: Measure, scope: Scope) -> list[CoverageRow]:
     """For all components, and for heads alone."""
     unions = {Units.ALL: scope.union, Units.HEADS: heads_of(scope.union)}
     figures = {units: measure(union, units) for units, union in unions.items()}
-    return [coverage_row(measure, scope, units, figure) for units, figure in figures.items() if figure]
+    return [coverage_row(denominator, measure, scope, units, figure) for units, figure in figures.items() if figure]
 
 
-def coverage_row(measure: Measure, scope: Scope, units: Units, figure: Figure) -> CoverageRow:
+def coverage_row(denominator: str, measure: Measure, scope: Scope, units: Units, figure: Figure) -> CoverageRow:
     return CoverageRow(
-        measure.denominator,
+        denominator,
         scope.name,
         units,
         measure.method,

@@ -6,10 +6,11 @@ from fractions import Fraction
 
 from modcirc.claims.claim import Claim
 from modcirc.claims.cluster import Cluster
-from modcirc.claims.evidence import Denominator, Kind, Outcome, Tier
+from modcirc.claims.evidence import Kind, Outcome, Tier
 from modcirc.composition.coherence import coherence, measured_coherence
 from modcirc.composition.conditions import Condition, Status, step
 from modcirc.composition.coverage import Coverage
+from modcirc.composition.denominators import CAUSAL
 from modcirc.composition.lacking import with_role_claims
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import Scope, cluster_scopes
@@ -112,7 +113,7 @@ def published_coverage(claims: Sequence[Claim], headline: Scope, cluster: Cluste
     for claim in claims:
         for item in claim.reported(Kind.COVERAGE):
             union = claim.components.union(*(c.components for c in claims if any(map(c.answers_to, item.claims))))
-            if item.outcome is not Outcome.SUPPORTS or item.reported is None or item.denominator is None:
+            if item.outcome is not Outcome.SUPPORTS or item.reported is None or not item.denominator:
                 shortfalls.append(f"{claim.id} reports coverage, but gives no share with its denominator.")
             elif claim.task not in cluster.stated.behaviour:
                 shortfalls.append(f"{claim.id} reports coverage of {claim.task}, which is another behaviour.")
@@ -152,7 +153,7 @@ def measured_coverage(measured: Coverage, headline: Scope, cluster: Cluster) -> 
                 step("See what claims of any tier would cover.", "audit", cluster.id, "--tier", Tier.DESCRIPTIVE)
             )
         return Condition(Status.FAIL, reasons, {"range": None}, steps)
-    if measured.row(Denominator.CAUSAL) is None:
+    if measured.row(CAUSAL) is None:
         measure = step("Measure it.", "audit", cluster.id)
         return Condition(
             Status.FAIL, [f"The effects on {tasks} have not been measured yet."], {"range": None}, [measure]

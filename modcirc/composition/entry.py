@@ -11,8 +11,9 @@ from modcirc.claims.components import Component
 from modcirc.claims.evidence import Tier
 from modcirc.claims.models import Model
 from modcirc.claims.spaces import space_of
+from modcirc.composition.causal import CausalContribution
 from modcirc.composition.connections import Connection, Connections
-from modcirc.composition.denominators import CausalContribution, Draws, Figure
+from modcirc.composition.figures import Draws, Figure
 from modcirc.composition.overlap import Units
 from modcirc.composition.participation import arranged
 from modcirc.composition.roles import Conflict, Role, conflicts, roles_given

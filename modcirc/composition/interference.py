@@ -14,7 +14,7 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Level
 from modcirc.claims.components import Component, names
 from modcirc.claims.spaces import space_of
-from modcirc.composition.denominators import Figure
+from modcirc.composition.figures import Figure
 from modcirc.composition.overlap import Units, units_of
 from modcirc.composition.scopes import Scope
 from modcirc.conventions import CONTROL_PAIRS, INTERACTION, RANDOM_CIRCUITS_BESIDE

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.evidence import Tier
-from modcirc.composition.coverage import METHODS, Marginal, causal_measures, marginals
+from modcirc.composition.causal import causal_measures
+from modcirc.composition.coverage import METHODS, Marginal, marginals
 from modcirc.composition.details import ClaimDetail, claim_detail
 from modcirc.composition.overlap import Overlap, overlaps_of
 from modcirc.composition.scopes import GIVEN, Scope, cluster_scopes

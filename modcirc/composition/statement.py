@@ -8,9 +8,9 @@ from modcirc.claims.claim_form import Level
 from modcirc.claims.evidence import Outcome, Tier
 from modcirc.claims.reconciliations import Relation
 from modcirc.claims.spaces import space_of
+from modcirc.composition.causal import causal_measures
 from modcirc.composition.coherence import DISTINCT, INDIRECT, NOTED, RECONCILED, Reconciliations, tests_among
-from modcirc.composition.coverage import causal_measures
-from modcirc.composition.denominators import VERSUS_CHANCE
+from modcirc.composition.figures import VERSUS_CHANCE
 from modcirc.composition.overlap import Units, total_units
 from modcirc.composition.scores import summarise
 from modcirc.conventions import CONFIDENCE

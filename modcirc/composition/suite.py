@@ -18,7 +18,8 @@ from modcirc.claims.components import Component, names
 from modcirc.claims.evidence import Tier
 from modcirc.claims.models import Model
 from modcirc.claims.spaces import Mask, space_of
-from modcirc.composition.denominators import CausalContribution, Draws, Figure
+from modcirc.composition.causal import CausalContribution
+from modcirc.composition.figures import Draws, Figure
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED, Scope, cluster_scopes, given_scope
 from modcirc.conventions import MOST_CIRCUITS_BY_TASKS

@@ -1,10 +1,10 @@
 """An audit as a document: the answer, then the evidence, then what to do."""
 
 from modcirc.claims.claim_form import Origin
-from modcirc.claims.evidence import Denominator
 from modcirc.claims.models import components_of
 from modcirc.composition.audit import Audit
 from modcirc.composition.conditions import Condition, Status
+from modcirc.composition.denominators import CAUSAL, COUNT
 from modcirc.composition.scopes import EXTENDED
 from modcirc.report import audit_records
 from modcirc.report.claim_blocks import claims_blocks, holders_table, matrix_blocks, overlap_in_words, overlap_table
@@ -83,7 +83,7 @@ def headline(audit: Audit) -> Document:
         return in_plain_words(audit, behaviour, f"the {counted(len(behaviour.claims), 'claim')} counted for {tasks}")
     empty = Paragraph(
         f"No published claim about {tasks} both names components and reaches {audit.required_tier}, so the "
-        "behaviour's coverage is 0% by component count, causal effect and residual variance."
+        "behaviour's coverage is 0% by every denominator."
     )
     others = f"the {counted(len(cluster.claims), 'member')} claimed for other tasks"
     return [empty, *in_plain_words(audit, cluster, others)] if cluster.components else [empty]
@@ -91,7 +91,7 @@ def headline(audit: Audit) -> Document:
 
 def extension(audit: Audit, shown: str) -> Document:
     """What the claims that are not published add, unless their scope is the one shown."""
-    count, causal = (audit.row(denominator, scope=EXTENDED) for denominator in (Denominator.COUNT, Denominator.CAUSAL))
+    count, causal = (audit.row(denominator, scope=EXTENDED) for denominator in (COUNT, CAUSAL))
     if count is None or shown == EXTENDED:
         return []
     effect = f" and {percent(causal.value)} of the causal effect" if causal else ""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from modcirc.claims.evidence import Denominator
 from modcirc.composition.benchmark import Benchmark, Lead
 from modcirc.composition.coverage import CoverageRow
-from modcirc.composition.denominators import VERSUS_CHANCE
+from modcirc.composition.denominators import CAUSAL, COUNT, DENOMINATORS
+from modcirc.composition.figures import VERSUS_CHANCE
 from modcirc.composition.overlap import Units
 from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED
 from modcirc.composition.suite import EXTENDED_BEHAVIOUR, UNITS, Covered, Share
@@ -16,6 +16,7 @@ from modcirc.report import benchmark_records
 from modcirc.report.audit_blocks import criterion_table, reasons, verdict
 from modcirc.report.coverage_blocks import (
     chance_cells,
+    coverage_cells,
     in_context,
     left_out,
     provenance_lines,
@@ -42,7 +43,7 @@ def benchmark_document(result: Benchmark) -> Document:
         *task_blocks(result),
         *[Figure("tasks_by_circuits")] * any(task.circuits for task in result.suite),
         *method_blocks(result),
-        *variance_blocks(result),
+        *denominator_blocks(result),
         *growth_blocks(result),
         *[Figure("growth")] * bool(result.growth),
         *study_blocks(result),
@@ -54,7 +55,7 @@ def benchmark_document(result: Benchmark) -> Document:
 
 
 def _causal(result: Benchmark, scope: str) -> tuple[CoverageRow, CoverageRow] | None:
-    whole, heads = (result.row(Denominator.CAUSAL, units, scope) for units in UNITS)
+    whole, heads = (result.row(CAUSAL, units, scope) for units in UNITS)
     return (whole, heads) if whole and heads else None
 
 
@@ -82,7 +83,7 @@ def _families(result: Benchmark) -> str:
 
 def headline(result: Benchmark) -> Document:
     scope = result.scopes[1]
-    whole, heads = (result.row(Denominator.COUNT, units, CLUSTER) for units in UNITS)
+    whole, heads = (result.row(COUNT, units, CLUSTER) for units in UNITS)
     held = f"The {counted(len(scope.claims), 'published claim')} counted for {result.model_name} hold"
     held += f"{'s' * (len(scope.claims) == 1)} {union_size(scope)}"
     if whole and heads:
@@ -142,7 +143,7 @@ def _coverage_table(column: str, rows: Sequence[tuple[str, Covered]], units: Uni
 
 
 def family_blocks(result: Benchmark, shown: Sequence[Units] = UNITS) -> Document:
-    if not (causal := result.row(Denominator.CAUSAL)):
+    if not (causal := result.row(CAUSAL)):
         return []
     note = (
         f"Per cent of the causal effect, by {causal.method}, under the circuits claimed for the task (own) and for "
@@ -161,24 +162,30 @@ def task_blocks(result: Benchmark, shown: Sequence[Units] = UNITS) -> Document:
 
 
 def method_blocks(result: Benchmark) -> Document:
-    causal = [row for row in result.coverage if row.denominator is Denominator.CAUSAL and row.scope in CLAIMED_FOR]
+    causal = [row for row in result.coverage if row.denominator == CAUSAL and row.scope in CLAIMED_FOR]
     if len({row.method for row in causal}) < 2:
         return []
     rows = [[CLAIMED_FOR[row.scope], row.method, row.units, *chance_cells(row)] for row in causal]
     return [Heading("By method"), Table(["", "method", "units", "share", "interval", "chance"], rows, "lllr")]
 
 
-def variance_blocks(result: Benchmark) -> Document:
+def denominator_blocks(result: Benchmark) -> Document:
+    """Of the denominators that the headline leaves out."""
+    return [block for name in DENOMINATORS if name not in (COUNT, CAUSAL) for block in _by_corpus(result, name)]
+
+
+def _by_corpus(result: Benchmark, name: str) -> Document:
     cells: dict[tuple[str, str], dict[Units, list[str]]] = {}
-    for row in result.coverage:
-        if row.corpus and row.layers:
-            cells.setdefault((row.corpus, row.scope), {})[row.units] = chance_cells(row)
+    found = [row for row in result.coverage if row.denominator == name and row.sample]
+    for row in found:
+        cells.setdefault((row.corpus or "", row.scope), {})[row.units] = coverage_cells(row)
     if not cells:
         return []
-    rows = [[*key, *(cell for units in UNITS for cell in found.get(units, [""] * 3))] for key, found in cells.items()]
-    note = "Per cent of the residual variance that goes when all that is claimed for anything is mean-ablated."
+    rows = [[*key, *(cell for units in UNITS for cell in each.get(units, [""] * 3))] for key, each in cells.items()]
+    whole = DENOMINATORS[name].whole.format(tasks="the suite", corpus="each corpus")
+    note = f"Per cent of {whole}, by {found[0].method}. The scope {CLUSTER} is all that is claimed for anything."
     columns = ["corpus", "scope", "all", "interval", "chance", "heads", "interval", "chance"]
-    return [Heading("Residual variance"), Paragraph(note), Table(columns, rows, "llrllrll")]
+    return [Heading(DENOMINATORS[name].title), Paragraph(note), Table(columns, rows, "llrllrll")]
 
 
 def growth_blocks(result: Benchmark, shown: Sequence[Units] = UNITS) -> Document:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from modcirc.composition.connections import Connection
 from modcirc.composition.connectome import Connectome
-from modcirc.composition.denominators import VERSUS_CHANCE
 from modcirc.composition.entry import Entry
+from modcirc.composition.figures import VERSUS_CHANCE
 from modcirc.composition.interference import VERDICTS, Interference, KnockOut, Loss
 from modcirc.composition.overlap import Units
 from modcirc.measurements.sampling import Interval

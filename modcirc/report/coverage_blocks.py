@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from modcirc.claims.evidence import Denominator
 from modcirc.composition.coverage import Coverage, CoverageRow, ScopeRow
-from modcirc.composition.denominators import VERSUS_CHANCE
+from modcirc.composition.denominators import CAUSAL, DENOMINATORS, VARIANCE, Denominator
+from modcirc.composition.figures import VERSUS_CHANCE
 from modcirc.composition.overlap import Units
 from modcirc.composition.scores import TaskSummary
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
@@ -31,7 +31,7 @@ _SOURCES = {"stored": "Stored", "cached": "From the cache", "computed": "Compute
 
 
 def measure_name(row: CoverageRow) -> str:
-    return {Denominator.COUNT: "count", Denominator.VARIANCE: "variance"}.get(row.denominator, f"causal, {row.method}")
+    return DENOMINATORS[row.denominator].label.format(method=row.method)
 
 
 def union_size(scope: ScopeRow) -> str:
@@ -40,23 +40,17 @@ def union_size(scope: ScopeRow) -> str:
 
 
 def in_plain_words(result: Coverage, scope: ScopeRow, subject: str) -> Document:
-    """The three figures. `subject` names the claims."""
-    tasks = listed(task.task for task in result.tasks)
-    nouns = {
-        Denominator.COUNT: "the model's components",
-        Denominator.CAUSAL: f"the causal effect on {tasks}",
-        Denominator.VARIANCE: f"the residual variance on {result.corpus}",
-    }
-    items = []
-    for denominator, noun in nouns.items():
-        row, heads = (result.row(denominator, units, scope.scope) for units in (Units.ALL, Units.HEADS))
+    """One figure for each denominator. `subject` names the claims."""
+    items, tasks = [], listed(task.task for task in result.tasks)
+    for name, denominator in DENOMINATORS.items():
+        row, heads = (result.row(name, units, scope.scope) for units in (Units.ALL, Units.HEADS))
         if row is None:
-            why = _why_missing(result, denominator)
-            items.append(f"{denominator.replace('-', ' ').capitalize()} is not measured. {why}")
+            items.append(f"{name.replace('-', ' ').capitalize()} is not measured. {_why_missing(result, denominator)}")
             continue
+        whole = denominator.whole.format(tasks=tasks, corpus=result.corpus)
         bound = "at most " if row.upper_bound else ""
         alone = f" Heads alone: {percent(heads.value)} {in_context(heads)}." if heads else ""
-        items.append(f"{bound}{percent(row.value)} of {noun} {in_context(row)}.{alone}")
+        items.append(f"{bound}{percent(row.value)} of {whole} {in_context(row)}.{alone}")
     return [
         Paragraph(f"Counted once each, the {union_size(scope)} of {subject} cover:"),
         Bullets(items),
@@ -86,42 +80,37 @@ def scope_line(result: Coverage, name: str) -> str:
 
 
 def figure_cards(result: Coverage, scope: str | None = None) -> Cards:
-    titles = {
-        Denominator.COUNT: "Components",
-        Denominator.CAUSAL: "Causal effect",
-        Denominator.VARIANCE: "Residual variance",
-    }
     cards = []
-    for denominator, title in titles.items():
-        row, heads = (result.row(denominator, units, scope) for units in (Units.ALL, Units.HEADS))
+    for name, denominator in DENOMINATORS.items():
+        row, heads = (result.row(name, units, scope) for units in (Units.ALL, Units.HEADS))
         if row is None:
-            cards.append(Card(title, "not measured", [_why_missing(result, denominator)]))
+            cards.append(Card(denominator.title, "not measured", [_why_missing(result, denominator)]))
             continue
-        lines = (
-            [f"{row.sample['held']} of {row.sample['of']} heads and MLPs"]
-            if denominator is Denominator.COUNT
-            else [
-                f"interval {span(row.interval)}%",
-                f"{VERSUS_CHANCE[row.versus_chance]} ({span(row.chance, 0)}%)",
-            ]
-        )
+        if denominator.counts:
+            lines = [f"{_tally(row)} {denominator.counts}"]
+        else:
+            lines = [f"interval {span(row.interval)}%", f"{VERSUS_CHANCE[row.versus_chance]} ({span(row.chance, 0)}%)"]
         if heads:
-            versus = "" if denominator is Denominator.COUNT else f", {VERSUS_CHANCE[heads.versus_chance]}"
+            versus = "" if denominator.counts else f", {VERSUS_CHANCE[heads.versus_chance]}"
             lines.append(f"heads alone: {percent(heads.value)}{versus}")
-        cards.append(Card(title, "≤ " * row.upper_bound + percent(row.value), lines))
+        cards.append(Card(denominator.title, "≤ " * row.upper_bound + percent(row.value), lines))
     return Cards(cards)
 
 
 def _why_missing(result: Coverage, denominator: Denominator) -> str:
-    if denominator is Denominator.COUNT:
+    if denominator.needs == "shape":
         return "The model's shape is not known."
-    is_pending = denominator is Denominator.VARIANCE and any(m.source == "missing" for m in result.measurements)
+    is_pending = denominator.needs == "model" and any(m.source == "missing" for m in result.measurements)
     return result.cannot_run[0] if result.cannot_run and not is_pending else "It needs a run of the model."
 
 
+def _tally(row: CoverageRow) -> str:
+    return f"{row.sample['held']:,} of {row.sample['of']:,}"
+
+
 def in_context(row: CoverageRow) -> str:
-    if row.denominator is Denominator.COUNT:
-        return f"({row.sample['held']} of {row.sample['of']})"
+    if DENOMINATORS[row.denominator].counts:
+        return f"({_tally(row)})"
     versus = VERSUS_CHANCE[row.versus_chance]
     return f"(interval {span(row.interval)}%), {versus} ({span(row.chance)}%)"
 
@@ -140,9 +129,9 @@ def coverage_tables(result: Coverage) -> Document:
         blocks.append(Heading(f"{scope.scope}: {SCOPES[scope.scope]} ({union_size(scope)}{bound})", 3))
         if scope.components:
             blocks += [Figure("coverage", {"scope": scope.scope}), coverage_table(result, scope.scope)]
-        if scope is result.scopes[0] and scope.components and result.row(Denominator.VARIANCE):
+        if scope is result.scopes[0] and scope.components and result.row(VARIANCE):
             blocks.append(Figure("variance"))
-        causal = result.row(Denominator.CAUSAL, scope=scope.scope)
+        causal = result.row(CAUSAL, scope=scope.scope)
         notes = [f"Largest causal shares: {shares_line(causal.largest)}."] if causal and causal.largest else []
         if new := {id: reason for id, reason in scope.left_out.items() if id not in said}:
             notes.append(f"{'Also left' if len(new) < len(scope.left_out) else 'Left'} out: {left_out(new)}.")
@@ -155,7 +144,7 @@ def coverage_table(result: Coverage, scope: str) -> Table:
     cells: dict[str, dict[Units, list[str]]] = {}
     for row in result.coverage:
         if row.scope == scope:
-            cells.setdefault(measure_name(row), {})[row.units] = _cells(row)
+            cells.setdefault(measure_name(row), {})[row.units] = coverage_cells(row)
     rows = [
         [name, *(c for units in (Units.ALL, Units.HEADS) for c in found.get(units, [""] * 3))]
         for name, found in cells.items()
@@ -163,8 +152,8 @@ def coverage_table(result: Coverage, scope: str) -> Table:
     return Table(["", "all", "interval", "chance", "heads", "interval", "chance"], rows, "lrllrll")
 
 
-def _cells(row: CoverageRow) -> list[str]:
-    if row.denominator is Denominator.COUNT:
+def coverage_cells(row: CoverageRow) -> list[str]:
+    if DENOMINATORS[row.denominator].counts:
         return [number(row.value), "exact", "same"]
     return chance_cells(row)
 
@@ -225,7 +214,7 @@ def unclaimed_table(result: Coverage, holders: Mapping[str, Sequence[str]]) -> T
 
 
 def unclaimed_blocks(result: Coverage, holders: Mapping[str, Sequence[str]]) -> Document:
-    causal = result.row(Denominator.CAUSAL)
+    causal = result.row(CAUSAL)
     if not result.unclaimed or causal is None:
         return []
     note = (
@@ -261,7 +250,7 @@ def provenance_lines(measurements: Sequence[Provenance], most: int | None = None
 
 def measurement_blocks(result: Coverage) -> Document:
     items = [*provenance_lines(result.measurements), *map(task_line, result.tasks)]
-    samples = (row.sample for row in result.coverage if row.denominator is Denominator.VARIANCE and row.sample)
+    samples = (row.sample for row in result.coverage if row.denominator == VARIANCE and row.sample)
     if sample := next(samples, None):
         items.append(f"{result.corpus}: {counted(sample['texts'], 'text')}, {counted(sample['tokens'], 'token')}.")
     return [Heading("Measurements"), Bullets(items)] if items else []

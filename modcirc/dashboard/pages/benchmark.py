@@ -75,6 +75,6 @@ def _study(view: View, result: Result) -> None:
 def _figures(_view: View, result: Result) -> None:
     data = result.data
     widgets.show(*benchmark_blocks.headline(data))
-    widgets.document(benchmark_blocks.variance_blocks(data), "coverage", result, "coverage")
+    widgets.document(benchmark_blocks.denominator_blocks(data), "coverage", result, "coverage")
     widgets.document(benchmark_blocks.left_out_blocks(data.left_out), "left-out", result, "left_out")
     widgets.show(*benchmark_blocks.criterion_blocks(data), *benchmark_blocks.provenance_blocks(data.measurements))

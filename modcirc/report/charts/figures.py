@@ -6,7 +6,7 @@ import altair as alt
 
 from modcirc.composition.audit import Audit
 from modcirc.composition.coverage import Coverage, CoverageRow
-from modcirc.composition.denominators import LayerFigure
+from modcirc.composition.figures import LayerFigure
 from modcirc.composition.overlap import Units
 from modcirc.report.charts.style import BLUE, CHANCE, GREY, ORANGE, Chart, chart, legend, tips
 from modcirc.report.coverage_blocks import measure_name
