@@ -23,7 +23,8 @@ from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.files.disk import read_bytes, write_file
 from modcirc.files.forms import Form, json_schema
-from modcirc.tasks.catalog import check_tasks, stated_task
+from modcirc.tasks.catalog import stated_task
+from modcirc.tasks.listing import check_tasks
 from modcirc.tasks.task_form import TaskForm
 from modcirc.workspace import CLAIMS, CLUSTERS, SCHEMAS, TASKS, Workspace
 

@@ -1,17 +1,14 @@
 """Finding a task or a corpus by its name or its file."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import is_file_name, task_name
 from modcirc.conventions import MAX_TABLE_BYTES
-from modcirc.errors import InputError, Problem, short_path, suggest
+from modcirc.errors import InputError, short_path, suggest
 from modcirc.files.disk import read_bytes, read_text
 from modcirc.files.forms import validate
 from modcirc.files.table_file import BINARY_SUFFIXES, TABLE_SUFFIXES
@@ -77,50 +74,9 @@ def load_corpus(name: str, workspace: Workspace, drop_bad_rows: bool = False) ->
     return build_corpus(name, *read_form(_locate(name, workspace, "corpus"), "{text}"), drop_bad_rows)
 
 
-def check_tasks(workspace: Workspace, claims: Iterable[Claim]) -> list[Problem]:
-    """What is wrong with the named tasks and the claims' task files, short of downloading or tokenising anything."""
-    problems: list[Problem] = []
-    files = list(named_files(workspace).values())
-    for claim in (claim for claim in claims if is_file_name(claim.task)):
-        if (path := workspace.root / claim.task).is_file():
-            files.append(path)
-        else:
-            fault = f"the task's file {claim.task} is not in the workspace. Correct its name."
-            problems.append(read_yaml(claim.path).problem(("task",), fault))
-    return problems + [problem for row in survey(files) for problem in row.problems]
-
-
-@dataclass(frozen=True)
-class Surveyed:
-    path: Path
-    form: TaskForm | None = None
-    built: Task | Corpus | None = None
-    """None if it is faulty, or its rows are on the Hub."""
-    problems: tuple[Problem, ...] = ()
-
-
-def survey(files: Iterable[Path]) -> Iterator[Surveyed]:
-    """Without the tables that a YAML file draws on, which need not be tasks by themselves."""
-    datasets: set[Path] = set()
-    for path in sorted(set(files), key=lambda path: (path.suffix.lower() not in YAML_SUFFIXES, path)):
-        if path not in datasets:
-            yield (found := _surveyed(path))
-            if found.form and found.form.dataset and found.form.dataset.file:
-                datasets.add(path.parent / found.form.dataset.file)
-
-
-def _surveyed(path: Path) -> Surveyed:
-    if path.suffix.lower() in TABLE_SUFFIXES and not read_form(path)[0].choices:
-        with suppress(InputError):
-            return Surveyed(path, (read := read_form(path, "{text}"))[0], build_corpus(path.stem, *read))
-    form = None
-    try:
-        form, document = read_form(path)
-        if form.dataset and form.dataset.hub:
-            return Surveyed(path, form)
-        return Surveyed(path, form, (build_corpus if form.text else task_from)(path.stem, form, document))
-    except InputError as error:
-        return Surveyed(path, form, problems=error.problems)
+def table_of(form: TaskForm, path: Path) -> Path | None:
+    """The local table that the task in this file draws on."""
+    return path.parent / form.dataset.file if form.dataset and form.dataset.file else None
 
 
 def task_files_content(path: Path) -> list[Any]:
@@ -128,7 +84,7 @@ def task_files_content(path: Path) -> list[Any]:
     if not path.is_file():
         return []
     form, document = read_form(path)
-    table = path.parent / form.dataset.file if form.dataset and form.dataset.file else None
+    table = table_of(form, document.path)
     stated = {key: value for key, value in document.data.items() if key.lower() not in ("title", "source", "family")}
     return [stated, _table_content(table) if table and table.is_file() else None]
 
@@ -140,9 +96,15 @@ def _table_content(path: Path) -> list[str]:
 
 
 def replacement(name: str, workspace: Workspace) -> Path | None:
-    """The workspace's file, if it replaces a different shipped task."""
-    shipped, path = workspace.folders(TASKS)[0] / f"{task_name(name)}.yaml", named_files(workspace).get(task_name(name))
-    return path if path and shipped.is_file() and shipped.read_bytes() != path.read_bytes() else None
+    """The workspace's file, if it replaces a shipped task whose file or table differs."""
+    shipped, path = SHIPPED / TASKS / f"{task_name(name)}.yaml", named_files(workspace).get(task_name(name))
+    if not path or path == shipped or not shipped.is_file():
+        return None
+    if shipped.read_bytes() != path.read_bytes():
+        return path
+    tables = (table_of(read_form(file)[0], file) for file in (shipped, path))
+    theirs, ours = (table.read_bytes() if table and table.is_file() else None for table in tables)
+    return path if theirs != ours else None
 
 
 def _locate(name: str, workspace: Workspace, what: str) -> Path:

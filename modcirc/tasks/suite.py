@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from modcirc.conventions import MAX_TABLE_BYTES
 from modcirc.files.disk import read_bytes
 from modcirc.files.yaml_file import YAML_SUFFIXES, Document
-from modcirc.tasks.catalog import named_files, read_form, task_from
+from modcirc.tasks.catalog import named_files, read_form, table_of, task_from
 from modcirc.tasks.task import Task
 from modcirc.tasks.task_form import TaskForm
 from modcirc.workspace import Workspace
@@ -37,7 +37,7 @@ def load_suite(workspace: Workspace) -> Families:
 
 def _evaluation(name: str, form: TaskForm, document: Document) -> Task:
     """Kept for the dashboard's clicks. Evaluation pairs are drawn first, so they are the same without the rest."""
-    table = document.path.parent / form.dataset.file if form.dataset and form.dataset.file else None
+    table = table_of(form, document.path)
     content = table and (table, hashlib.sha256(read_bytes(table, MAX_TABLE_BYTES)).digest())
     if document not in _built or _built[document][0] != content or (form.dataset and form.dataset.hub):
         splits = form.pairs and form.pairs.model_copy(update={"discovery": 0})

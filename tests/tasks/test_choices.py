@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 import modcirc
 from modcirc.chat import Chat
-from modcirc.tasks.catalog import check_tasks, load_task
+from modcirc.tasks.catalog import load_task
 from modcirc.tasks.distractors import write_distractors
 from modcirc.tasks.key_words import blacked_out
+from modcirc.tasks.listing import check_tasks
 from modcirc.tasks.task import Metric, Pair, Task
 from modcirc.workspace import Workspace
 from tests.builders import problems, write
