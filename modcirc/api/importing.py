@@ -52,7 +52,7 @@ def claim_import(
     cut, registry = Cut(top, threshold, prune), load_registry(Workspace.at(workspace))
     check_id_is_free(registry, id, force)
     found = find_model(model, registry.models, revision)
-    path = Path("input" if isinstance(file, bytes) else file).expanduser()
+    path = Path("<input>" if isinstance(file, bytes) else file).expanduser()
     content = file if isinstance(file, bytes) else read_bytes(path, MAX_CIRCUIT_BYTES)
     about = {"title": title, **model_keys(found, registry), "task": task_name(task), "evidence": names(evidence)}
     keys = {"format": FORMAT, **{key: value for key, value in about.items() if value}}
@@ -62,7 +62,7 @@ def claim_import(
     except InputError as error:  # Its lines are those of a file that was never written.
         draft = registry.workspace.new_file(CLAIMS, id)
         raise InputError(*(p.message if p.path == draft and p.line else p for p in error.problems)) from None
-    return Result(claim_detail(claim), [claim.stated.notes or ""])
+    return Result(claim_detail(claim))
 
 
 def circuit_keys(

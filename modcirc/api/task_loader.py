@@ -11,22 +11,26 @@ from modcirc.tasks.task import Corpus, Task
 
 
 def given_task(lab: Lab, name: PathLike, metric: str | None = None) -> Task:
-    return _noted(lab, load_task(os.fspath(name), lab.workspace, metric, lab.drop_bad_rows))
+    return _usable(lab, load_task(os.fspath(name), lab.workspace, metric, lab.drop_bad_rows))
 
 
 def claimed_task(lab: Lab, name: str) -> Task | None:
     """The task that a claim or a cluster names, if modcirc has prompts for it."""
     task = stated_task(name, lab.workspace, lab.drop_bad_rows)
-    return task and _noted(lab, task)
+    return task and _usable(lab, task)
 
 
 def given_corpus(lab: Lab, name: PathLike) -> Corpus:
     corpus = load_corpus(os.fspath(name), lab.workspace, lab.drop_bad_rows)
-    lab.notes += [*dropped_note(corpus.name, corpus.dropped), *corpus.notes]
+    _note(lab, corpus)
     return corpus
 
 
-def _noted(lab: Lab, task: Task) -> Task:
+def _usable(lab: Lab, task: Task) -> Task:
     task = screened(lab, task) if lab.drop_bad_rows and not lab.subject.model.unavailable else task
-    lab.notes += [note for note in (*dropped_note(task.name, task.dropped), *task.notes) if note not in lab.notes]
+    _note(lab, task)
     return task
+
+
+def _note(lab: Lab, read: Task | Corpus) -> None:
+    lab.notes += [note for note in (*dropped_note(read.name, read.dropped), *read.notes) if note not in lab.notes]

@@ -14,6 +14,7 @@ from modcirc.claims.findings import Finding
 from modcirc.claims.models import Model
 from modcirc.claims.reconciliations import Reconciliation
 from modcirc.conventions import DEFAULT_VOCABULARY
+from modcirc.errors import suggest
 from modcirc.files.yaml_file import plain_key
 from modcirc.workspace import CLAIMS, SHIPPED, VOCABULARIES
 
@@ -165,6 +166,10 @@ class Claim:
         described = () if self.components else description
         named = frozenset().union(*self.roles.values())
         return self.model.key, self.task, self.view, named, self.edges, self.neurons, described
+
+
+def unknown_claim(id: str, known: Iterable[str]) -> str:
+    return f"{id} is not a known claim. {suggest(id, known, 'See `modcirc claim list`.')}"
 
 
 def merge_copies(claims: Iterable[Claim], focus: str | None = None) -> list[Claim]:

@@ -33,9 +33,8 @@ _already_read: WeakKeyDictionary[Document, Claim] = WeakKeyDictionary()
 
 def read_claim(document: Document, models: Models) -> Claim:
     with suppress(InputError):
-        if (known := _already_read.get(document)) and models.find(
-            known.stated.model, known.stated.revision
-        ) == known.model:
+        known = _already_read.get(document)
+        if known and known.model == models.find(known.stated.model, known.stated.revision):
             return known
     form, problems = validate_sound_keys(ClaimForm, document, {"model": _UNREADABLE, "task": _UNREADABLE})
     claim = _Reader(document, form, models, problems).claim() if form else None
@@ -118,9 +117,9 @@ class _Reader:
                         self.model.check(component)
         return frozenset(members)
 
-    def check_fits(self, component: Component) -> None:
+    def check_fits(self, unit: Component | Neuron) -> None:
         if self.model:
-            self.model.check(component)
+            self.model.check(unit)
 
     def read_view(self) -> str:
         view = self.form.view
@@ -182,10 +181,7 @@ class _Reader:
         for index, text in enumerate(self.form.neurons):
             with self.at("neurons", index):
                 neurons.add(neuron := parse_neuron(text))
-                self.check_fits(mlp(neuron.layer))
-                if self.model and self.model.d_mlp and neuron.unit >= self.model.d_mlp:
-                    last = self.model.d_mlp - 1
-                    raise InputError(f"{neuron} is not in {self.model.id}, whose neurons are 0 to {last}. Correct it.")
+                self.check_fits(neuron)
         if neurons and self.form.level is not Level.NEURON:
             self.note(("neurons",), "neurons are claimed only at the neuron level. Add `level: neuron`.")
         return frozenset(neurons)

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from modcirc.claims.claim import Claim
+from modcirc.claims.claim import Claim, unknown_claim
 from modcirc.claims.claim_form import Name, Source, TaskName
 from modcirc.claims.models import Model, Models
-from modcirc.errors import InputError, raise_if_any, suggest
+from modcirc.errors import InputError, raise_if_any
 from modcirc.files.forms import Form, Listed, StoredForm, validate
 from modcirc.files.yaml_file import Document
 
@@ -108,8 +108,7 @@ def read_cluster(document: Document, models: Models, claims: Mapping[str, Claim]
         for index, id in enumerate(ids):
             claim = claims.get(id.lower())
             if claim is None and id.lower() not in broken:
-                remedy = suggest(id, claims, "See `modcirc claim list`.")
-                problems.append(document.problem((*place, index), f"{id} is not a known claim. {remedy}"))
+                problems.append(document.problem((*place, index), unknown_claim(id, claims)))
             elif claim and claim.model.key != model.key and place != ("related",):
                 fault = f"{id} is about {claim.model.id}, not {model.id}. List it under `related`."
                 problems.append(document.problem((*place, index), fault))

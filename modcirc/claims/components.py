@@ -76,6 +76,12 @@ _GAP = re.compile(r"(?:[\s,;]|and\b)*", re.IGNORECASE)
 _END = re.compile(r"\.?(?=[\s,;]|$)")
 
 
+class NotAComponent(InputError):
+    def __init__(self, word: str) -> None:
+        super().__init__(f"{word!r} is not a component. Write a head as L8H10 or 8.10, and an MLP as MLP8.")
+        self.word, self.args = word, (word,)
+
+
 @lru_cache(maxsize=4096)
 def parse_components(text: str) -> tuple[Component, ...]:
     """The components that a text lists, such as `9.9, L10H0 (8, 10) MLPs 8-11`."""
@@ -86,8 +92,7 @@ def parse_components(text: str) -> tuple[Component, ...]:
         end = match and _END.match(text, match.end())
         numbers = [int(number) for number in match.groups() if number] if match else []
         if not match or not end or (match.re is _MLPS and numbers[0] > numbers[-1]):
-            word = re.split(r"[\s,;]", text[at : at + 40])[0]
-            raise InputError(f"{word!r} is not a component. Write a head as L8H10 or 8.10, and an MLP as MLP8.")
+            raise NotAComponent(re.split(r"[\s,;]", text[at : at + 40])[0])
         found += [head(*numbers)] if match.re is _HEAD else map(mlp, range(numbers[0], numbers[-1] + 1))
         if len(found) > MAX_LISTED_COMPONENTS:
             raise InputError(f"The list is longer than the limit of {MAX_LISTED_COMPONENTS:,} components. Shorten it.")

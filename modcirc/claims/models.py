@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, head, mlp
+from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, Neuron, head, mlp
 from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, suggest
 from modcirc.files.disk import read_text
@@ -89,7 +89,8 @@ class Model(StoredForm):
     def holds(self, components: Iterable[Component]) -> bool:
         return all(c.layer < self.layers and (self.mlps if c.is_mlp else c.head < self.heads) for c in components)
 
-    def check(self, component: Component) -> None:
+    def check(self, unit: Component | Neuron) -> None:
+        component = mlp(unit.layer) if isinstance(unit, Neuron) else unit
         if not self.layers:
             fault = f"cannot be checked: the shape of {self.id} is not known"
         elif component.layer >= self.layers:
@@ -98,9 +99,11 @@ class Model(StoredForm):
             fault = f"is not in {self.id}, whose heads are 0 to {self.heads - 1} in each layer"
         elif component.is_mlp and not self.mlps:
             fault = f"is not in {self.id}, which has no MLPs"
+        elif isinstance(unit, Neuron) and self.d_mlp and unit.unit >= self.d_mlp:
+            fault = f"is not in {self.id}, whose neurons are 0 to {self.d_mlp - 1}"
         else:
             return
-        raise InputError(f"{component} {fault}. Is this claim about another model?")
+        raise InputError(f"{unit} {fault}. Is this claim about another model?")
 
 
 @cache

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from modcirc.claims.claim import Claim
+from modcirc.claims.claim import Claim, unknown_claim
 from modcirc.claims.claim_reader import read_claim
 from modcirc.claims.cluster import Cluster, read_cluster
 from modcirc.claims.models import Model, Models
 from modcirc.claims.modules import StoredVocabulary, read_vocabulary
 from modcirc.conventions import MAX_YAML_BYTES
-from modcirc.errors import InputError, Problem, raise_if_any, short_path, suggest
+from modcirc.errors import InputError, Problem, raise_if_any, short_path
 from modcirc.files.disk import read_bytes
 from modcirc.files.forms import validate
 from modcirc.files.yaml_file import YAML_SUFFIXES, Document, plain_key, read_yaml
@@ -21,8 +21,6 @@ from modcirc.workspace import CLAIMS, CLUSTERS, MODELS, VOCABULARIES, Workspace,
 
 _NOT_A_CLAIM = re.compile(r".*(~|#|\.(md|rst|html?|tex|bak|old|orig|swp|sample|example|py|ipynb))", re.IGNORECASE)
 _HOLDS_A_CLAIM = re.compile(rb"""(^|[{,])\W{0,8}(model|components)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
-
-
 T = TypeVar("T")
 
 
@@ -44,7 +42,7 @@ class Registry:
             return claim
         if name.lower().endswith(YAML_SUFFIXES):
             return self.claim_in(Path(name))
-        raise InputError(f"{name} is not a known claim. {suggest(name, self.claims, 'See `modcirc claim list`.')}")
+        raise InputError(unknown_claim(name, self.claims))
 
     def claim_in(self, path: Path) -> Claim:
         return read_claim(read_yaml(path.resolve()), self.models)
@@ -149,6 +147,5 @@ def unknown_references(claim: Claim, ids: Collection[str]) -> Iterator[Problem]:
     for index, item in enumerate(claim.stated.evidence):
         for id in item.claims:
             if id.lower() not in ids:
-                fault = f"{id} is not a known claim. {suggest(id, ids, 'See `modcirc claim list`.')}"
                 line = read_yaml(claim.path).line(("evidence", index, "claims")) if claim.path.exists() else None
-                yield Problem(fault, claim.path, line)
+                yield Problem(unknown_claim(id, ids), claim.path, line)

@@ -24,6 +24,8 @@ from modcirc.files.yaml_file import YAML_SUFFIXES
 
 app = Typer(help="List, show, add, import, export and check the claims in the registry.", no_args_is_help=True)
 
+_TitleOption = Annotated[str | None, Option(help="A name for reports.")]
+
 
 @app.command("list")
 def list_claims(
@@ -59,10 +61,10 @@ def add(
     components: Annotated[list[str] | None, Option(help="Such as '9.9, 8.10, MLP8'.")] = None,
     role: Annotated[list[str] | None, Option(help="Such as 'name mover=9.6,9.9'. Repeatable.")] = None,
     evidence: Annotated[list[str] | None, Option(metavar="KIND", help="Such as path-patching. Repeatable.")] = None,
-    title: str | None = None,
+    title: _TitleOption = None,
     authors: Annotated[str | None, Option(help="With a source, the claim counts as published.")] = None,
-    year: int | None = None,
-    url: str | None = None,
+    year: Annotated[int | None, Option(help="Of the source.")] = None,
+    url: Annotated[str | None, Option(help="Of the source.")] = None,
     force: Annotated[bool, Option("--force", help="Replace a claim of the same id.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what it would overlap and add, and save nothing.")] = False,
     format: FormatOption = None,
@@ -106,7 +108,7 @@ def import_claim(
     threshold: Annotated[float | None, Option(metavar="X", help="Keep absolute scores of at least X.")] = None,
     prune: Annotated[bool, Option(help="After either, drop edges on no path to the logits, as EAP-IG does.")] = True,
     revision: Annotated[str | None, Option(help="A commit or branch of the model.")] = None,
-    title: str | None = None,
+    title: _TitleOption = None,
     evidence: Annotated[list[str] | None, Option(metavar="KIND", help="Such as attribution. Repeatable.")] = None,
     force: Annotated[bool, Option("--force", help="Replace a claim of the same id.")] = False,
     format: FormatOption = None,

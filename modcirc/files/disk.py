@@ -1,7 +1,6 @@
 """Bounded reads, atomic writes, and a lock for what is read and then written."""
 
 import os
-import secrets
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -61,7 +60,7 @@ def write_files(files: Mapping[Path, str | bytes], *, replace: bool) -> None:
                 if replace and path.exists() and not path.is_file():
                     path.write_bytes(data)  # A device or a pipe must be written to, not renamed over.
                 else:
-                    drafts[path] = (path.resolve() if replace else path).with_name(_DRAFT.format(secrets.token_hex(8)))
+                    drafts[path] = (path.resolve() if replace else path).with_name(_DRAFT.format(os.urandom(8).hex()))
                     _write_draft(drafts[path], data)
         for path, draft in drafts.items():
             with _writing(path):

@@ -8,7 +8,7 @@ from typing import Any
 from unicodedata import normalize
 
 from modcirc.claims.claim_form import Level
-from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, Edge, Neuron, mlp
+from modcirc.claims.components import EMBEDDINGS, LOGITS, Component, Edge, Neuron
 from modcirc.claims.formats.names import End
 from modcirc.claims.models import Model
 from modcirc.errors import InputError
@@ -51,10 +51,7 @@ class Listing:
             self.roles[" ".join(normalize("NFC", role).split())].add(component)
 
     def add_neuron(self, neuron: Neuron, score: float = math.nan, marked: bool = True) -> None:
-        self.model.check(mlp(neuron.layer))
-        if self.model.d_mlp and neuron.unit >= self.model.d_mlp:
-            fault = f"{neuron} is not in {self.model.id}, whose neurons are 0 to {self.model.d_mlp - 1}"
-            raise InputError(f"{fault}. Is this file about another model?")
+        self.model.check(neuron)
         self.add(neuron, score, marked)
 
     def add_edge(self, start: End, end: End, score: float = math.nan, marked: bool = True) -> None:

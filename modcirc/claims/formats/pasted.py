@@ -3,11 +3,11 @@
 import re
 
 from modcirc.claims.claim import NO_ROLE
-from modcirc.claims.components import parse_components
-from modcirc.claims.drafts import pasted_components
+from modcirc.claims.components import NotAComponent, parse_components
 from modcirc.claims.formats.circuit_file import CircuitFile
 from modcirc.claims.formats.listing import Listing
 from modcirc.claims.formats.numbers import check_numbers
+from modcirc.claims.pasting import pasted_components
 from modcirc.errors import InputError
 from modcirc.files.table_file import TABLE_SUFFIXES
 
@@ -28,9 +28,8 @@ def read(file: CircuitFile, listing: Listing) -> str | None:
     for role, names in members.items() if isinstance(members, dict) else [(NO_ROLE, members)]:
         try:
             components = parse_components(names)
-        except InputError as error:
-            word = re.match(r"'(.*?)' is not", str(error))
-            with file.at(max(text.find(word[1]), 0) if word else 0):
+        except NotAComponent as error:
+            with file.at(max(text.find(error.word), 0)):
                 raise InputError(f"{error} For other formats, see docs/importing.md.") from None
         for component in components:
             listing.add_component(component, role=role)

@@ -104,7 +104,7 @@ def test_every_bad_row_is_named():
 
 def test_a_cut_says_how_many_rows_had_no_score():
     result = imported("head,role,score\nL1H1,a\xa0b,2\nL1H2,a b,-3\nL1H3,c,1\nL1H4,c,\n", "gpt2", top=2)
-    assert result.roles == {"a b": ["L1H1", "L1H2"]} and "1 component with no score" in result.notes[0]
+    assert result.roles == {"a b": ["L1H1", "L1H2"]} and "1 component with no score" in result.stated["notes"]
 
 
 def test_a_table_of_every_head_is_a_ranking():
@@ -141,4 +141,4 @@ def test_a_comma_in_a_score_is_a_decimal_only_where_another_shows_it():
 def test_a_column_of_kinds_is_passed_over_and_blank_roles_are_counted():
     found = imported_from("t.csv", "Layer,Head,Component,Role\n9,9,attn,mover\n9,6,attn,\n")
     assert found.roles == {"mover": ["L9H9"], "other": ["L9H6"]}
-    assert any("the role is blank: 1 row" in note for note in found.notes)
+    assert "the role is blank: 1 row" in found.stated["notes"]
