@@ -3,21 +3,27 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 Progress = Callable[[str, float], None]
-"""Called with what is being done, and the share of it that is finished: first 0 and last 1."""
+"""Called with what is being done, and the share of it that is finished: first 0 and last 1.
+
+With workers, several things are done at once, and it is called from several threads.
+"""
+Advance = Callable[[float], None]
+"""Told each further share that is done."""
 
 
 @contextmanager
-def step(progress: Progress, label: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function that is told each further share that is done."""
+def step(progress: Progress, label: str) -> Iterator[Advance]:
     done = 0.0
 
     def advance(share: float) -> None:
         nonlocal done
         done += share
-        progress(label, min(done, 0.999))
+        if done:
+            progress(label, min(done, 0.999))
 
     progress(label, 0)
     try:
@@ -27,27 +33,33 @@ def step(progress: Progress, label: str) -> Iterator[Callable[[float], None]]:
 
 
 class StandardError:
-    """A bar on a terminal, and one line for each step anywhere else."""
+    """Bars on a terminal, and one line for each step anywhere else."""
 
     def __init__(self) -> None:
-        self._bar: Any = None
+        self._bars: Any = None
+        self._lock = Lock()
 
     def __call__(self, label: str, done: float) -> None:
-        if not sys.stderr.isatty():
-            if done == 0:
+        with self._lock:
+            if sys.stderr.isatty():
+                self._draw(label, done)
+            elif done == 0:
                 print(f"{label} ...", file=sys.stderr, flush=True)
-            return
-        if done == 0:
-            from rich import console, progress
 
-            columns = (
-                progress.TextColumn("{task.description}", markup=False),
-                progress.BarColumn(),
-                progress.TimeRemainingColumn(),
-            )
-            self._bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
-            self._bar.add_task(label, total=1)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=done)
+    def _draw(self, label: str, done: float) -> None:
+        from rich import console, progress
+
+        if self._bars is None:
+            text = progress.TextColumn("{task.description}", markup=False)
+            columns = (text, progress.BarColumn(), progress.TimeRemainingColumn())
+            self._bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+            self._bars.start()
+        if done == 0:
+            self._bars.add_task(label, total=1)
+        bar = next(task.id for task in self._bars.tasks if task.description == label)
+        self._bars.update(bar, completed=done)
         if done == 1:
-            self._bar.stop()
+            self._bars.remove_task(bar)
+        if not self._bars.tasks:
+            self._bars.stop()
+            self._bars = None

@@ -31,6 +31,7 @@ from modcirc.files.disk import locked
 from modcirc.files.forms import FORMAT
 from modcirc.files.yaml_file import dump_yaml
 from modcirc.measurements.lab import Lab
+from modcirc.measurements.screening import refuse_bad_rows
 from modcirc.measurements.subject import Dtype
 from modcirc.report.discovery import Discovery
 from modcirc.tasks.catalog import load_task, stated_task
@@ -82,8 +83,7 @@ def discover(
     for new in groups.values():  # An interrupted run may have saved some, which shows once they are found again.
         old = registry.claims.get(new.lower())
         check_id_is_free(registry, new, force or bool(old and old.stated.found_on == marks(pairs.discovery)))
-    if not lab.stored_only:
-        lab.engine.tokenizer.pairs(replace(given, pairs=given.pairs + given.discovery))  # Every bad row, at once.
+    refuse_bad_rows(lab, given)
 
     pairs, left_out = unseen(pairs, marks(pairs.discovery))
     found = search(lab, pairs, space, chosen, size, target)

@@ -11,6 +11,7 @@ from modcirc.conventions import DEFAULT_MODEL
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.subject import Dtype, Subject
+from modcirc.measurements.workers import Workers
 from modcirc.progress import Progress, StandardError
 from modcirc.workspace import Workspace
 
@@ -31,6 +32,10 @@ class Options(TypedDict, total=False):
     """float32, the default, or bfloat16."""
     batch_size: int | None
     """Pairs or texts in one batch. By default batches are sized by their tokens."""
+    workers: int | None
+    """Ray workers to spread the measurements over. By default they are made in this process."""
+    ray_address: str | None
+    """The head of a Ray cluster, as HOST:PORT or auto. Without it, workers run on this machine."""
     seed: int
     """For the bootstrap and the random sets."""
     fresh: bool
@@ -83,7 +88,9 @@ def lab_for(claimed: Model | None, models: Models, options: Options) -> Lab:
     fresh, stored_only = options.get("fresh", False), options.get("stored_only", False)
     progress = options.get("progress") or StandardError()
     drop_bad_rows = options.get("drop_bad_rows", False)
-    return Lab(subject, workspace_of(options), seed, batch_size, fresh, stored_only, progress, drop_bad_rows)
+    count, address = options.get("workers"), options.get("ray_address")
+    workers = Workers(count, address, device) if address or count not in (None, 1) else None
+    return Lab(subject, workspace_of(options), seed, batch_size, fresh, stored_only, progress, drop_bad_rows, workers)
 
 
 def _named(model: Model) -> str:

@@ -89,6 +89,14 @@ def _model_options(
         Option(help="float32, or bfloat16: half the memory, faster, and less exact.", rich_help_panel=_MODEL_PANEL),
     ] = None,
     batch_size: BatchSizeOption = None,
+    workers: Annotated[
+        int | None,
+        Option(min=1, help="Spread the measurements over so many Ray workers.", rich_help_panel=_MODEL_PANEL),
+    ] = None,
+    ray_address: Annotated[
+        str | None,
+        Option(metavar="HOST:PORT", help="Run them on this Ray cluster.", rich_help_panel=_MODEL_PANEL),
+    ] = None,
     seed: Annotated[int, Option(min=0, help="For the bootstrap and random sets.", rich_help_panel=_MODEL_PANEL)] = 0,
     fresh: FreshOption = False,
     stored_only: Annotated[

@@ -1,20 +1,18 @@
 """Every edge's effect on a task, in three bytes an edge, so that a whole suite's can ship."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from modcirc.claims.claim_form import Level
 from modcirc.conventions import EAP_IG_STEPS
 from modcirc.measurements.effects import Method, effects
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Floats
 from modcirc.measurements.store import Measurement
+from modcirc.progress import Advance
 from modcirc.tasks.task import Task
-
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
 
 _VERSION = [1, EAP_IG_STEPS]
 _STEPS_IN_A_HALVING = 8
@@ -30,7 +28,7 @@ class EdgeEffects:
 
 
 def edge_effects(lab: Lab, task: Task) -> EdgeEffects | None:
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def compute(_advance: Advance) -> Measurement:
         # In a lab of its own, so that the full measurement is cached, but not counted among those that are needed.
         aside = replace(lab, provenance={}, obtained={}, progress=lambda label, done: None)
         full = effects(aside, task, Method.EAP_IG, Level.EDGE)
@@ -44,7 +42,7 @@ def edge_effects(lab: Lab, task: Task) -> EdgeEffects | None:
         return Measurement(arrays, {"scale": scale})
 
     what = f"effects of edges on {task.name} ({len(task.pairs)} pairs)"
-    if (found := lab.obtain(lab.key("edges", [_VERSION, task.content]), what, compute)) is None:
+    if (found := lab.assemble(lab.key("edges", [_VERSION, task.content]), what, compute)) is None:
         return None
     scale, (means, errors) = found.facts["scale"], (found.arrays[n].astype(np.float32) for n in ("means", "errors"))
     return EdgeEffects(task.name, means * scale, np.exp2(errors / -_STEPS_IN_A_HALVING) * scale)

@@ -1,43 +1,22 @@
 """Each unit's effect on a task. It is computed in shards, so an interrupted run resumes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import space_of
-from modcirc.conventions import EAP_IG_STEPS, GATE_IG_POINTS
+from modcirc.engine.methods import Method
 from modcirc.errors import InputError
-from modcirc.files.forms import Word
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Floats, resampled_means
+from modcirc.measurements.shards import Shard, in_shards, part_of
 from modcirc.measurements.store import Measurement
-from modcirc.tasks.task import Metric, Task
+from modcirc.tasks.task import Task
 
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
-    from modcirc.engine.tokens import TokenPair
-
-
-class Method(Word):
-    EAP_IG = "eap-ig"
-    PATCHING = "patching"
-    GATE_IG = "gate-ig"
-    EAP = "eap"
-
-
-# Change a method's entry whenever its results change, so that no old measurement is found.
-_VERSIONS = {
-    Method.PATCHING: [1],
-    Method.EAP: [1],
-    Method.EAP_IG: [1, EAP_IG_STEPS],
-    Method.GATE_IG: [1, GATE_IG_POINTS],
-}
-_PAIRS_IN_A_SHARD = {Method.PATCHING: 32, Method.GATE_IG: 32, Method.EAP_IG: 128, Method.EAP: 128}
-# Up to this many layers × width, a shard must be so many times larger to keep a card busy.
-_SMALL_MODEL, _QUICK_SHARDS = 50_000, 8
+__all__ = ["Effects", "Method", "effects"]
 
 
 @dataclass(frozen=True)
@@ -81,50 +60,31 @@ def _resampled(values: bytes, columns: int, seed: int) -> Floats:
 
 
 def effects(lab: Lab, task: Task, method: Method, level: Level = Level.COMPONENT) -> Effects | None:
-    if task.metric is Metric.KL and method is Method.EAP:
-        raise InputError("KL has no gradient on the clean run, so eap would score everything 0. Use eap-ig.")
-    if level is not Level.COMPONENT and method not in (Method.EAP, Method.EAP_IG):
-        raise InputError(f"{method} scores components only. For {level}s, use eap-ig or eap.")
+    method.check(task.metric, level)
     space = space_of(lab.subject.model, level)
     kind = method if level is Level.COMPONENT else f"{level}-{method}"
 
-    def key(part: Task) -> str:
-        return lab.key(kind, [_VERSIONS[method], *part.content])
+    def shard(places: slice) -> Shard:
+        part = part_of(task, places)
 
-    def measure(engine: "Engine", pairs: list["TokenPair"]) -> Measurement:
-        from modcirc.engine.effects import measure_effects
+        def job(bench: Bench) -> Measurement:
+            from modcirc.engine.effects import measure_effects
 
-        arrays = measure_effects(engine.network, pairs, task.metric, method, space, lab.batch_size)
-        answers = {"correct": pairs[0].correct, "incorrect": pairs[0].incorrect}
-        facts = {side: engine.tokenizer.pieces(ids[0]) if ids else [] for side, ids in answers.items()}
-        return Measurement(arrays, facts | {"bos": bool(engine.tokenizer.lead(task.bos))})
+            tokenizer = bench.engine.tokenizer
+            pairs, units = tokenizer.pairs(part), space_of(bench.model, level)
+            arrays = measure_effects(
+                bench.engine.network, pairs, part.metric, method, units, bench.batch_size, bench.advance
+            )
+            answers = {"correct": pairs[0].correct, "incorrect": pairs[0].incorrect}
+            facts = {side: tokenizer.pieces(ids[0]) if ids else [] for side, ids in answers.items()}
+            return Measurement(arrays, facts | {"bos": bool(tokenizer.lead(part.bos))})
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
-        pairs, merged, network = engine.tokenizer.pairs(task), None, engine.network
-        is_quick = network.device.type == "cuda" and network.layers * network.width <= _SMALL_MODEL
-        step = max(_PAIRS_IN_A_SHARD[method] * (_QUICK_SHARDS if is_quick else 1), lab.batch_size or 0)
-        for start in range(0, len(pairs), step):
-            shard = replace(task, pairs=task.pairs[start : start + step])
-            if (part := None if lab.fresh else lab.cache.get(key(shard))) is None:
-                part = measure(engine, pairs[start : start + step])
-                if len(pairs) > step:
-                    lab.keep(key(shard), part)
-            merged = _merged(merged, part) if merged else part
-            advance(len(shard.pairs) / len(pairs))
-        assert merged
-        return merged
+        return Shard(lab.key(kind, [method.traits.version, *part.content]), job)
 
     of = "" if level is Level.COMPONENT else f" of {level}s"
-    found = lab.obtain(key(task), f"{method} effects{of} on {task.name} ({len(task.pairs)} pairs)", compute)
+    what = f"{method} effects{of} on {task.name} ({len(task.pairs)} pairs)"
+    found = in_shards(lab, task, what, method.traits.shard_size, shard)
     if found and found.arrays["effects" if level is Level.COMPONENT else "sums"].shape[1] != len(space):
         model = space.model
         raise InputError(f"{model.id} does not have {model.layers} layers of {model.heads} heads. Mend data/models/.")
     return Effects(task, method, level, found, lab.seed) if found else None
-
-
-def _merged(first: Measurement, second: Measurement) -> Measurement:
-    arrays = {
-        name: array + second.arrays[name] if name == "sums" else np.concatenate([array, second.arrays[name]])
-        for name, array in first.arrays.items()
-    }
-    return Measurement(arrays, first.facts)

@@ -2,20 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 
 from modcirc import conventions
 from modcirc.claims.claim_form import Ablation
-from modcirc.claims.spaces import Mask, Space
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.claims.spaces import Mask, Space, space_of
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab, required
 from modcirc.measurements.sampling import Floats
+from modcirc.measurements.shards import Shard, in_shards, shard_size
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Task
-
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
 
 KEPT_VERSION = _MASK_VERSION = 1
 
@@ -36,34 +35,48 @@ def kept_metrics(
     `sample` picks the pairs that are run; means are still over all.
     """
     masks = [np.atleast_2d(circuit) for circuit in circuits]
-    chosen = range(len(task.pairs)) if sample is None else sample
-    templates = [pair.template for pair in task.pairs]
-
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
-        from modcirc.engine.keeping import measure_kept
-
-        pairs = engine.tokenizer.pairs(task)
-        if positions:
-            pairs = [engine.tokenizer.marked(text, ids, positions) for text, ids in zip(task.pairs, pairs, strict=True)]
-        run = (task.metric, ablation, masks, chosen, lab.batch_size, advance)
-        return Measurement({"metrics": measure_kept(engine.network, space, pairs, templates, *run)}, {})
-
+    chosen = list(range(len(task.pairs)) if sample is None else sample)
     places = [[vars(pair.positions[name]) for name in positions] for pair in task.pairs]
     kept = hashlib.sha256(np.packbits(np.concatenate(masks)).tobytes()).hexdigest()
-    inputs = [KEPT_VERSION, task.content, templates, places, list(chosen), space.level, ablation, len(masks), kept]
-    return lab.require(lab.key("kept", inputs), what, compute).arrays["metrics"].astype(np.float64)
+    inputs, level = [KEPT_VERSION, task.content, [pair.template for pair in task.pairs], places], space.level
+
+    def shard(some: slice) -> Shard:
+        needed, run = task.pairs, chosen[some]
+        key = lab.key("kept", [*inputs, run, level, ablation, len(masks), kept])
+        if ablation is not Ablation.MEAN:
+            needed, run = tuple(task.pairs[n] for n in run), list(range(len(run)))
+        part = replace(task, pairs=needed, discovery=())
+
+        def job(bench: Bench) -> Measurement:
+            from modcirc.engine.keeping import measure_kept
+
+            tokenizer, templates = bench.engine.tokenizer, [pair.template for pair in part.pairs]
+            pairs = tokenizer.pairs(part)
+            if positions:
+                pairs = [tokenizer.marked(text, ids, positions) for text, ids in zip(part.pairs, pairs, strict=True)]
+            how = (part.metric, ablation, masks, run, bench.batch_size, bench.advance)
+            metrics = measure_kept(bench.engine.network, space_of(bench.model, level), pairs, templates, *how)
+            return Measurement({"metrics": metrics}, {})
+
+        return Shard(key, job)
+
+    size = shard_size(len(masks))
+    if ablation is Ablation.MEAN:  # Each shard takes the means again, which must stay a small part of its work.
+        size = max(size, 20 * len(task.pairs) // len(masks))
+    found = in_shards(lab, task, what, size, shard, len(chosen))
+    return required(found, what).arrays["metrics"].astype(np.float64)
 
 
 def learned_ranking(lab: Lab, task: Task, space: Space, scores: Floats) -> Floats:
     """Higher is better. `scores` are the task's EAP-IG effects, which it starts from."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.masking import learn_ranking
 
-        pairs = engine.tokenizer.pairs(task)
-        ranking = learn_ranking(engine.network, space, pairs, task.metric, scores, lab.seed, advance)
+        pairs = bench.engine.tokenizer.pairs(task)
+        ranking = learn_ranking(bench.engine.network, space, pairs, task.metric, scores, bench.seed, bench.advance)
         return Measurement({"ranking": ranking.astype(np.float32)}, {})
 
     settings = [conventions.EAP_IG_STEPS, conventions.MASK_STEPS, conventions.MASK_PAIRS, conventions.MASK_SHORTLIST]
     key = lab.key("mask", [_MASK_VERSION, settings, task.content, space.level, lab.seed])
-    return lab.require(key, f"a learned mask over {space.level}s on {task.name}", compute).arrays["ranking"]
+    return lab.require(key, f"a learned mask over {space.level}s on {task.name}", job).arrays["ranking"]

@@ -1,24 +1,33 @@
-"""Finds a measurement among the shipped and cached ones, or has it computed."""
+"""Finds a measurement among the shipped and cached ones, or has it computed, here or on workers."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
 from modcirc.errors import InputError
+from modcirc.measurements.bench import Bench, Job, perform
 from modcirc.measurements.store import Measurement, Store, digest
 from modcirc.measurements.subject import Dtype, Subject
-from modcirc.progress import Progress, StandardError, step
+from modcirc.measurements.workers import Workers
+from modcirc.progress import Advance, Progress, StandardError, step
 from modcirc.workspace import MEASUREMENTS, Workspace, not_cached
 
 if TYPE_CHECKING:
     from modcirc.engine.admission import Engine
 
-Advance = Callable[[float], None]
-"""Told each further share of a measurement that is done."""
+T = TypeVar("T")
+U = TypeVar("U")
+Source = Literal["stored", "cached", "computed", "missing"]
+
+_asked: ContextVar[list[str] | None] = ContextVar("asked", default=None)
+"""Within an item of `Lab.map` on workers, the keys that it has asked for."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Provenance:
 
     what: str
     key: str
-    source: Literal["stored", "cached", "computed", "missing"]
+    source: Source
     dtype: Dtype = Dtype.FLOAT32
 
 
@@ -41,10 +50,13 @@ class Lab:
     stored_only: bool = False
     progress: Progress = field(default_factory=StandardError)
     drop_bad_rows: bool = False
+    workers: Workers | None = None
+    """Without them, jobs run in this process."""
     notes: list[str] = field(default_factory=list)
     """About the rows of the tasks that were read for it."""
     provenance: dict[str, Provenance] = field(default_factory=dict)
     obtained: dict[str, Measurement] = field(default_factory=dict)
+    _locks: dict[str, Lock] = field(default_factory=lambda: {"": Lock()}, init=False, repr=False)
 
     @cached_property
     def cache(self) -> Store:
@@ -56,41 +68,70 @@ class Lab:
             return self.subject.engine
 
     def key(self, kind: str, inputs: Any) -> str:
-        """Never of the device, the batch size, or the ids of claims."""
-        return f"{kind}-{digest([self.subject.identity, self.subject.dtype, inputs])}"
+        """Never of the device, the batch size, the workers, or the ids of claims."""
+        with self._locks[""]:  # The first look at a folder's identity reads all of its weights.
+            identity = self.subject.identity
+        return f"{kind}-{digest([identity, self.subject.dtype, inputs])}"
 
-    def obtain(self, key: str, what: str, compute: Callable[["Engine", Advance], Measurement]) -> Measurement | None:
-        """`compute` is called again, with smaller batches, if it runs out of memory."""
-        if key not in self.provenance:
-            source = self._find(key) or self._compute(key, what, compute)
-            self.provenance[key] = Provenance(what, key, source, self.subject.dtype)
+    def run(self, job: Job[T], advance: Advance = lambda _: None) -> T:
+        """Its result is not kept."""
+        if self.workers:
+            return self.workers.run(self.subject, self.progress, job, self.seed, self.batch_size, advance)
+        return perform(job, Bench(self.engine, self.subject.model, self.seed, self.batch_size, advance))
+
+    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """With workers, each item has a thread, so that they can wait for their jobs side by side.
+
+        The results, the first error and the order of the provenance are those of a plain loop.
+        """
+        items = list(items)
+        if not self.workers or self.stored_only or len(items) < 2:
+            return [function(item) for item in items]
+        asked, earlier = [list[str]() for _ in items], set(self.provenance)
+
+        def one(item: T, keys: list[str]) -> U:
+            _asked.set(keys)
+            return function(item)
+
+        with ThreadPoolExecutor(self.workers.threads) as threads, self.workers.stopped_if_interrupted():
+            results = list(threads.map(lambda *each: copy_context().run(one, *each), items, asked))
+        in_order = [key for keys in asked for key in keys]
+        if (outer := _asked.get()) is not None:
+            outer += in_order
+        else:
+            for key in dict.fromkeys(key for key in in_order if key in self.provenance and key not in earlier):
+                self.provenance[key] = self.provenance.pop(key)
+        return results
+
+    def obtain(self, key: str, what: str, job: Job[Measurement]) -> Measurement | None:
+        return self.assemble(key, what, lambda advance: self.run(job, advance))
+
+    def require(self, key: str, what: str, job: Job[Measurement]) -> Measurement:
+        return required(self.obtain(key, what, job), what)
+
+    def assemble(self, key: str, what: str, compute: Callable[[Advance], Measurement]) -> Measurement | None:
+        """For a measurement that is made from several jobs, or from other measurements."""
+        if (asked := _asked.get()) is not None:
+            asked.append(key)
+        with self._locks.setdefault(key, Lock()):
+            if key not in self.provenance:
+                source = self._find(key) or self._compute(key, what, compute)
+                self.provenance[key] = Provenance(what, key, source, self.subject.dtype)
         return self.obtained.get(key)
 
-    def require(self, key: str, what: str, compute: Callable[["Engine", Advance], Measurement]) -> Measurement:
-        if (found := self.obtain(key, what, compute)) is None:
-            raise InputError(f"The measurement of {what} is not stored. Leave out --stored-only.")
-        return found
-
-    def _find(self, key: str) -> Literal["stored", "cached"] | None:
+    def _find(self, key: str) -> Source | None:
         for store in [] if self.fresh else [*map(Store, self.workspace.folders(MEASUREMENTS)), self.cache]:
             if found := store.get(key):
                 self.obtained[key] = found
                 return "cached" if store is self.cache else "stored"
         return None
 
-    def _compute(
-        self, key: str, what: str, compute: Callable[["Engine", Advance], Measurement]
-    ) -> Literal["computed", "missing"]:
+    def _compute(self, key: str, what: str, compute: Callable[[Advance], Measurement]) -> Source:
         if self.stored_only:
             return "missing"
-        network = self.engine.network
-        from modcirc.engine.budget import within_memory
-
-        def attempt() -> Measurement:
-            with step(self.progress, f"Measuring {what}") as advance:
-                return compute(self.engine, advance)
-
-        self.obtained[key] = within_memory(network, attempt)
+        _ = self.workers.pool(self.subject, self.progress) if self.workers else self.engine
+        with step(self.progress, f"Measuring {what}") as advance:
+            self.obtained[key] = compute(advance)
         self.keep(key, self.obtained[key])
         return "computed"
 
@@ -103,3 +144,9 @@ class Lab:
             self.cache.put(key, measurement)
         except InputError as error:
             print(not_cached(error), file=sys.stderr)
+
+
+def required(found: T | None, what: str) -> T:
+    if found is None:
+        raise InputError(f"The measurement of {what} is not stored. Leave out --stored-only.")
+    return found

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
 from modcirc.conventions import EAP_IG_STEPS
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.engine.methods import Method
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab, required
 from modcirc.measurements.sampling import Floats
+from modcirc.measurements.shards import Shard, in_shards, part_of, shard_size
 from modcirc.measurements.skill import Skill, skill
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Task
-
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
 
 _VERSION = [1, EAP_IG_STEPS]
 
@@ -40,14 +39,19 @@ class NodeScores:
 
 
 def node_scores(lab: Lab, task: Task) -> NodeScores:
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
-        from modcirc.engine.nodes import score_nodes
+    def shard(places: slice) -> Shard:
+        part = part_of(task, places)
 
-        pairs, nodes = engine.tokenizer.pairs(task), Nodes(lab.subject.model)
-        return Measurement(score_nodes(engine.network, nodes, pairs, task.metric, lab.batch_size, advance), {})
+        def job(bench: Bench) -> Measurement:
+            from modcirc.engine.nodes import score_nodes
+
+            run = (bench.engine.tokenizer.pairs(part), part.metric, bench.batch_size, bench.advance)
+            return Measurement(score_nodes(bench.engine.network, Nodes(bench.model), *run), {})
+
+        return Shard(lab.key("nodes", [_VERSION, part.content]), job)
 
     what = f"effects of nodes on {task.name} ({len(task.pairs)} pairs)"
-    arrays = lab.require(lab.key("nodes", [_VERSION, task.content]), what, compute).arrays
+    arrays = required(in_shards(lab, task, what, Method.EAP_IG.traits.shard_size, shard), what).arrays
     mean, absolute, squares = arrays["means"]
     error = np.sqrt(np.maximum(squares - mean**2, 0) / max(len(task.pairs) - 1, 1))
     return NodeScores(task, mean, absolute, error, arrays["metrics"].astype(np.float64))
@@ -65,29 +69,35 @@ class Profile:
 def node_profile(lab: Lab, task: Task, numbers: Numbers, wired: Numbers) -> Profile:
     """Both lists of nodes ascend. Edges are measured among `wired`."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.nodes import profile_nodes
 
-        run = (engine.tokenizer.pairs(task), task.metric, lab.batch_size, advance)
-        return Measurement(profile_nodes(engine.network, Nodes(lab.subject.model), numbers, wired, *run), {})
+        run = (bench.engine.tokenizer.pairs(task), task.metric, bench.batch_size, bench.advance)
+        return Measurement(profile_nodes(bench.engine.network, Nodes(bench.model), numbers, wired, *run), {})
 
     key = lab.key("profile", [_VERSION, task.content, numbers.tolist(), wired.tolist()])
     what = f"activations{' and edges' * bool(len(wired))} of nodes on {task.name}"
-    arrays = lab.require(key, what, compute).arrays
+    arrays = lab.require(key, what, job).arrays
     return Profile(arrays["activations"], arrays["heads"], arrays["edges"])
 
 
 def knocked_out(lab: Lab, task: Task, sets: Sequence[Numbers]) -> Floats:
     """[pairs, 2 + sets]: the clean and the corrupted metric, then the clean run's with each set corrupted."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
-        from modcirc.engine.nodes import knock_out
+    def shard(places: slice) -> Shard:
+        part = part_of(task, places)
 
-        run = (engine.tokenizer.pairs(task), task.metric, lab.batch_size, advance)
-        return Measurement(knock_out(engine.network, Nodes(lab.subject.model), sets, *run), {})
+        def job(bench: Bench) -> Measurement:
+            from modcirc.engine.nodes import knock_out
 
-    key = lab.key("knock-outs", [_VERSION, task.content, [numbers.tolist() for numbers in sets]])
-    return lab.require(key, f"{len(sets):,} knock-outs on {task.name}", compute).arrays["metrics"].astype(np.float64)
+            run = (bench.engine.tokenizer.pairs(part), part.metric, bench.batch_size, bench.advance)
+            return Measurement(knock_out(bench.engine.network, Nodes(bench.model), sets, *run), {})
+
+        return Shard(lab.key("knock-outs", [_VERSION, part.content, [numbers.tolist() for numbers in sets]]), job)
+
+    what = f"{len(sets):,} knock-outs on {task.name}"
+    found = in_shards(lab, task, what, shard_size(len(sets)), shard)
+    return required(found, what).arrays["metrics"].astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -109,13 +119,13 @@ class Heat:
 def heat(lab: Lab, name: str, texts: Sequence[str], numbers: Numbers, bos: bool = True) -> Heat:
     """`numbers` ascend. `name` says where the texts are from."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.nodes import node_heat
 
-        ids = engine.tokenizer.prompts(texts, bos)
-        squares = node_heat(engine.network, Nodes(lab.subject.model), numbers, ids, lab.batch_size, advance)
-        return Measurement({"squares": squares}, {"tokens": [engine.tokenizer.pieces(text[1:]) for text in ids]})
+        ids = bench.engine.tokenizer.prompts(texts, bos)
+        squares = node_heat(bench.engine.network, Nodes(bench.model), numbers, ids, bench.batch_size, bench.advance)
+        return Measurement({"squares": squares}, {"tokens": [bench.engine.tokenizer.pieces(text[1:]) for text in ids]})
 
     key = lab.key("heat", [_VERSION, list(texts), bos, numbers.tolist()])
-    found = lab.require(key, f"token heatmaps on {name}", compute)
+    found = lab.require(key, f"token heatmaps on {name}", job)
     return Heat(numbers, found.facts["tokens"], found.arrays["squares"])

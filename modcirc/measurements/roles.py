@@ -1,17 +1,14 @@
 """Which heads of a model show a role."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from modcirc import conventions
 from modcirc.claims.claim_form import Role
 from modcirc.claims.components import Component, heads_of
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Floats
 from modcirc.measurements.store import Measurement
-
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
 
 VERSION = 1
 
@@ -35,13 +32,13 @@ class Signature:
 def signatures(lab: Lab) -> dict[Role, Signature]:
     """Empty if they are not stored, and not to be computed."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine import roles
 
-        return Measurement({"scores": roles.signatures(engine, lab.seed, advance).numpy()}, {})
+        return Measurement({"scores": roles.signatures(bench.engine, bench.seed, bench.advance).numpy()}, {})
 
     key = lab.key("roles", [VERSION, conventions.ROLE_SEQUENCES, conventions.ROLE_TOKENS, lab.seed])
-    if (found := lab.obtain(key, f"the roles of the heads of {lab.subject.model.name}", compute)) is None:
+    if (found := lab.obtain(key, f"the roles of the heads of {lab.subject.model.name}", job)) is None:
         return {}
     heads = sorted(heads_of(lab.subject.model.components))
     return {role: Signature(role, heads, scores) for role, scores in zip(Role, found.arrays["scores"], strict=True)}

@@ -2,9 +2,9 @@
 
 import random
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -12,15 +12,13 @@ from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import space_of
 from modcirc.conventions import MAX_PROMPT_TOKENS, PAIRS_FOR_A_CHECK
 from modcirc.errors import Problem, raise_if_any, short_path
+from modcirc.measurements.bench import Bench
 from modcirc.measurements.kept import kept_metrics
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.skill import Skill, skill
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.build import shuffled
 from modcirc.tasks.task import Task
-
-if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
 
 _VERSION = 1
 
@@ -29,17 +27,23 @@ def screened(lab: Lab, task: Task) -> Task:
     """Without the pairs that this model's tokens do not fit. They are remembered, so that a rerun loads no model."""
     whole = _whole(task)
 
-    def compute(engine: "Engine", _advance: Advance) -> Measurement:
-        return Measurement({}, {"faults": [fault and fault.message for fault in engine.tokenizer.checked(whole)[1]]})
+    def job(bench: Bench) -> Measurement:
+        _, found = bench.engine.tokenizer.checked(whole)
+        return Measurement({}, {"faults": [fault and fault.message for fault in found]})
 
     key = lab.key("faults", [_VERSION, MAX_PROMPT_TOKENS, whole.content])
-    if (found := lab.obtain(key, f"the bad rows of {task.name}", compute)) is None:
+    if (found := lab.obtain(key, f"the bad rows of {task.name}", job)) is None:
         return task  # Nothing is to be computed, and only a task with no such pair has stored measurements.
     messages = found.facts["faults"]
     faults = [pair.problem(message) if message else None for pair, message in zip(whole.pairs, messages, strict=True)]
     sound = _without(task, faults)
     raise_if_any([] if sound.pairs else sound.dropped)
     return sound
+
+
+def refuse_bad_rows(lab: Lab, task: Task) -> None:
+    """All at once, in both splits."""
+    raise_if_any(screened(lab, replace(task, dropped=())).dropped)
 
 
 def _whole(task: Task) -> Task:
@@ -100,7 +104,18 @@ class TaskCheck:
 
 def check_task(lab: Lab, task: Task) -> TaskCheck:
     """`task` holds the rows that could not be read as `dropped`."""
-    tokenizer, whole = lab.engine.tokenizer, _whole(task)
+    rows, faults = lab.run(partial(_tokenised, task))
+    sound, unread = _without(task, faults), set(task.dropped)
+    problems = [
+        BadRow(short_path(p.path) if p.path else None, p.line, "reading" if p in unread else "tokenising", p.message)
+        for p in sound.dropped
+    ]
+    trial = _trial(lab, sound) if sound.pairs else None
+    return TaskCheck(task.name, lab.subject.model.id, task.metric, len(_whole(sound).pairs), trial, problems, rows)
+
+
+def _tokenised(task: Task, bench: Bench) -> tuple[list[TokenisedRow], list[Problem | None]]:
+    tokenizer, whole = bench.engine.tokenizer, _whole(task)
     tokens, faults = tokenizer.checked(whole)
     piece = cache(lambda token: tokenizer.pieces((token,))[0])
 
@@ -114,13 +129,7 @@ def check_task(lab: Lab, task: Task) -> TaskCheck:
         )
         for pair, split, t in zip(whole.pairs, splits, tokens, strict=True)
     ]
-    sound, unread = _without(task, faults), set(task.dropped)
-    problems = [
-        BadRow(short_path(p.path) if p.path else None, p.line, "reading" if p in unread else "tokenising", p.message)
-        for p in sound.dropped
-    ]
-    trial = _trial(lab, sound) if sound.pairs else None
-    return TaskCheck(task.name, lab.subject.model.id, task.metric, len(_whole(sound).pairs), trial, problems, rows)
+    return rows, faults
 
 
 def _trial(lab: Lab, task: Task) -> Trial:

@@ -18,13 +18,14 @@ from modcirc.claims.models import Models
 from modcirc.errors import InputError
 from modcirc.files.cache_file import recall, remember
 from modcirc.files.disk import write_files
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab
+from modcirc.measurements.parcels import Parcel
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Task
 from modcirc.workspace import cache_folder
 
 if TYPE_CHECKING:
-    from modcirc.engine.admission import Engine
     from modcirc.engine.dictionaries import Dictionary
     from modcirc.engine.interchange import Arrays, Setting
 
@@ -41,24 +42,24 @@ class Place:
     task: Task
     site: Site
 
-    def inputs(self, lab: Lab, *settings: str) -> list[Any]:
+    def inputs(self, seed: int, *settings: str) -> list[Any]:
         task, token = self.task, self.site.token
         splits = [
             [(p.clean, p.corrupted, p.correct, p.incorrect, vars(p.positions[token])) for p in pairs]
             for pairs in (task.discovery, task.pairs)
         ]
         chosen = [getattr(conventions, name) for name in settings]
-        return [VERSION, chosen, task.metric, task.bos, splits, self.site.at, self.site.layers, lab.seed]
+        return [VERSION, chosen, task.metric, task.bos, splits, self.site.at, self.site.layers, seed]
 
     def in_layer(self, layer: int) -> "Place":
         return Place(self.task, self.site.model_copy(update={"layers": (layer,)}))
 
-    def setting(self, lab: Lab, engine: "Engine") -> "Setting":
+    def setting(self, bench: Bench) -> "Setting":
         from modcirc.engine.interchange import Setting
         from modcirc.engine.sites import Point
 
-        point = Point(self.site.at, self.site.layers[0], lab.subject.model.parallel)
-        return Setting(engine, self.task, point, self.site.token, lab.seed)
+        point = Point(self.site.at, self.site.layers[0], bench.model.parallel)
+        return Setting(bench.engine, self.task, point, self.site.token, bench.seed)
 
 
 def _best(places: Sequence[Place], results: Sequence["Arrays"]) -> Measurement:
@@ -69,15 +70,17 @@ def _best(places: Sequence[Place], results: Sequence["Arrays"]) -> Measurement:
 
 
 def subspace(lab: Lab, place: Place, dimensions: int) -> Measurement:
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.interchange import measure_subspace
 
         places = list(map(place.in_layer, place.site.layers))
-        settings = (each.setting(lab, engine) for each in places)
-        return _best(places, [measure_subspace(s, dimensions, lambda x: advance(x / len(places))) for s in settings])
+        settings = (each.setting(bench) for each in places)
+        return _best(
+            places, [measure_subspace(s, dimensions, lambda x: bench.advance(x / len(places))) for s in settings]
+        )
 
-    key = lab.key("subspace", [place.inputs(lab, *_DAS, *_TESTING), dimensions])
-    return lab.require(key, f"a subspace for {place.task.name} in the {place.site}", compute)
+    key = lab.key("subspace", [place.inputs(lab.seed, *_DAS, *_TESTING), dimensions])
+    return lab.require(key, f"a subspace for {place.task.name} in the {place.site}", job)
 
 
 def features(
@@ -86,46 +89,49 @@ def features(
     """`own` are the claim's own pairs, for all that is fitted. `against` is a subspace at the same place."""
     # The authors' indices mean nothing in a stand-in.
     wanted = (origin and feature_ids(claim)) or claim.stated.dimensions or conventions.FEATURES_CHOSEN
+    source, fresh = Parcel.of(origin) if isinstance(origin, Path) else origin, lab.fresh
+    stand_in = lab.key("dictionary", Place(own, place.site).inputs(lab.seed, *_TRAINING))
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.dictionaries import load_dictionary
         from modcirc.engine.interchange import measure_features
 
-        given = load_dictionary(origin, engine.network.device) if origin else None
+        at = bench.folder(source) if isinstance(source, Parcel) else source
+        given = load_dictionary(at, bench.engine.network.device) if at else None
         layers = _layers_of(given, claim, models, place.site) if given else place.site.layers
         places, results = list(map(place.in_layer, layers)), []
         basis = against.arrays["basis"] if against else None
         for each in places:
-            setting, home = each.setting(lab, engine), Place(own, each.site)
-            fitting = setting if home == each else home.setting(lab, engine)
-            dictionary = given or _stand_in(lab, home, fitting)
+            setting, home = each.setting(bench), Place(own, each.site)
+            fitting = setting if home == each else home.setting(bench)
+            dictionary = given or _stand_in(f"{stand_in}-{each.site.layers[0]}", home, fitting, fresh)
             _check_size(dictionary, claim, setting.width, wanted)
             results.append(measure_features(setting, dictionary, wanted, fitting, basis))
-            advance(1 / len(places))
+            bench.advance(1 / len(places))
         return _best(places, results)
 
     inputs = [
-        Place(own, place.site).inputs(lab, *_TRAINING),
+        Place(own, place.site).inputs(lab.seed, *_TRAINING),
         content_of(origin),
         wanted,
         against and against.checksum(),
     ]
-    key = lab.key("features", [place.inputs(lab, *_TESTING), *inputs])
-    return lab.require(key, f"features for {place.task.name} in the {place.site}", compute)
+    key = lab.key("features", [place.inputs(lab.seed, *_TESTING), *inputs])
+    return lab.require(key, f"features for {place.task.name} in the {place.site}", job)
 
 
-def _stand_in(lab: Lab, place: Place, setting: "Setting") -> "Dictionary":
+def _stand_in(name: str, place: Place, setting: "Setting", fresh: bool) -> "Dictionary":
     """It is kept in the cache as a SAELens folder, and never among the measurements, which may be shipped."""
     from modcirc.engine.dictionaries import load_dictionary, train_dictionary
 
-    folder = cache_folder() / "dictionaries" / lab.key("dictionary", place.inputs(lab, *_TRAINING))
+    folder = cache_folder() / "dictionaries" / name
     checksums = folder.with_suffix(".json")
     with suppress(InputError, OSError):
-        if not lab.fresh and recall(checksums) == content_of(folder):
+        if not fresh and recall(checksums) == content_of(folder):
             return load_dictionary(folder, setting.engine.network.device)
     with tempfile.TemporaryDirectory() as scratch:
         anywhere = setting.every_token(place.task.discovery)
-        train_dictionary(setting.fitting.values.flatten(0, 1), anywhere, lab.seed, Path(scratch))
+        train_dictionary(setting.fitting.values.flatten(0, 1), anywhere, setting.seed, Path(scratch))
         with suppress(InputError):  # A cache that cannot be written must not cost the result.
             write_files({folder / path.name: path.read_bytes() for path in Path(scratch).iterdir()}, replace=True)
             remember(checksums, content_of(Path(scratch)))

@@ -4,18 +4,22 @@ import sys
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 from modcirc.claims.models import LOADED, Fingerprint, Model, Models, from_config, pinned
 from modcirc.errors import InputError
 from modcirc.files.cache_file import recall, remember
 from modcirc.files.forms import Word
+from modcirc.measurements.parcels import stamp
 from modcirc.measurements.store import digest
-from modcirc.workspace import cache_folder, visible_files
+from modcirc.workspace import cache_folder
 
 if TYPE_CHECKING:
     from modcirc.engine.admission import Engine
     from modcirc.engine.loading import Pretrained
+
+_saved: dict[Fingerprint, TemporaryDirectory[str]] = {}
 
 
 class Dtype(Word):
@@ -73,6 +77,19 @@ class Subject:
     def _is_folder(self) -> bool:
         return not self._given and self.model.is_local and Path(self.model.id).is_dir()
 
+    @property
+    def folder(self) -> Path | None:
+        """Where another process finds a model that is not on the Hub. A caller's model is saved for it."""
+        if self._given and self.fingerprint not in _saved:
+            from modcirc.engine.saving import save
+
+            _saved.clear()
+            save(self._given, Path((scratch := TemporaryDirectory(prefix="modcirc-")).name))
+            _saved[self.fingerprint] = scratch
+        if self._given:
+            return Path(_saved[self.fingerprint].name)
+        return Path(self.model.id) if self._is_folder else None
+
     def has_the_weights_of(self, other: Model) -> bool:
         if self.model.key == other.key:
             return True
@@ -100,16 +117,14 @@ class Subject:
 
 
 def _stamp(model: Model) -> str:
-    """Changes whenever a file in a local model's folder does."""
-    stats = {path.name: path.stat() for path in visible_files(Path(model.id), deep=False)} if model.is_local else {}
-    return digest({name: [s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino] for name, s in stats.items()})
+    return stamp(Path(model.id)) if model.is_local else ""
 
 
 def _present_fingerprint(model: Model) -> Fingerprint:
-    note = cache_folder() / "fingerprints" / f"{digest([model.key, stamp := _stamp(model)])}.json"
+    note = cache_folder() / "fingerprints" / f"{digest([model.key, present := _stamp(model)])}.json"
     if known := recall(note):
         return Fingerprint.model_validate(known)
-    fingerprint = _fingerprint(model, stamp)
+    fingerprint = _fingerprint(model, present)
     with suppress(InputError):
         remember(note, fingerprint.model_dump())
     return fingerprint

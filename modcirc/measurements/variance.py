@@ -7,14 +7,14 @@ import numpy as np
 
 from modcirc import conventions
 from modcirc.claims.components import Component, names
-from modcirc.measurements.lab import Advance, Lab
+from modcirc.measurements.bench import Bench
+from modcirc.measurements.lab import Lab
 from modcirc.measurements.sampling import Floats, Size, central_range, random_orders, random_sets, resamples, size_of
 from modcirc.measurements.store import Measurement
 from modcirc.tasks.task import Corpus
 
 if TYPE_CHECKING:
     from modcirc.engine.ablation import Moments
-    from modcirc.engine.admission import Engine
 
 _VERSION = 1
 
@@ -22,12 +22,12 @@ _VERSION = 1
 def variance(lab: Lab, corpus: Corpus, components: Set[Component]) -> Measurement | None:
     """`curve` [layers]; and the bootstrap's `central_range` for it (`curve_range`) and for its mean (`range`)."""
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.ablation import mean_ablate
 
-        texts = engine.tokenizer.windows(corpus)
-        intact, ablated = mean_ablate(engine.network, texts, [components], lab.batch_size, advance)
-        resampled = np.concatenate([_share_lost(intact, ablated, n) for n in resamples(len(intact.tokens), lab.seed)])
+        texts = bench.engine.tokenizer.windows(corpus)
+        intact, ablated = mean_ablate(bench.engine.network, texts, [components], bench.batch_size, bench.advance)
+        resampled = np.concatenate([_share_lost(intact, ablated, n) for n in resamples(len(intact.tokens), bench.seed)])
         arrays = {
             "curve": _share_lost(intact, ablated)[0],
             "curve_range": central_range(resampled),
@@ -38,7 +38,7 @@ def variance(lab: Lab, corpus: Corpus, components: Set[Component]) -> Measuremen
 
     bootstrap = [conventions.BOOTSTRAP_RESAMPLES, conventions.CONFIDENCE]
     key = lab.key("variance", [_inputs(lab, corpus), bootstrap, names(components)])
-    return lab.obtain(key, f"residual variance of {size_of(components)}", compute)
+    return lab.obtain(key, f"residual variance of {size_of(components)}", job)
 
 
 def variance_by_chance(lab: Lab, corpus: Corpus, size: Size) -> Measurement | None:
@@ -46,18 +46,18 @@ def variance_by_chance(lab: Lab, corpus: Corpus, size: Size) -> Measurement | No
     model, sets = lab.subject.model, conventions.RANDOM_SETS_FOR_VARIANCE
     longest = conventions.CHANCE_TEXT_TOKENS
 
-    def compute(engine: "Engine", advance: Advance) -> Measurement:
+    def job(bench: Bench) -> Measurement:
         from modcirc.engine.ablation import mean_ablate
 
-        texts = [text[:longest] for text in engine.tokenizer.windows(corpus)]
+        texts = [text[:longest] for text in bench.engine.tokenizer.windows(corpus)]
         enough = np.searchsorted(np.cumsum([len(text) for text in texts]), conventions.CHANCE_TEXTS * longest) + 1
-        columns = random_sets(model, random_orders(model, sets, lab.seed), size)
+        columns = random_sets(model, random_orders(model, sets, bench.seed), size)
         drawn = [{model.components[column] for column in row} for row in columns]
-        intact, *ablated = mean_ablate(engine.network, texts[:enough], drawn, lab.batch_size, advance)
+        intact, *ablated = mean_ablate(bench.engine.network, texts[:enough], drawn, bench.batch_size, bench.advance)
         return Measurement({"curves": np.concatenate([_share_lost(intact, a) for a in ablated]).astype(np.float32)}, {})
 
     key = lab.key("variance-chance", [_inputs(lab, corpus), sets, conventions.CHANCE_TEXTS, longest, size])
-    return lab.obtain(key, f"residual variance of random sets of {size}", compute)
+    return lab.obtain(key, f"residual variance of random sets of {size}", job)
 
 
 def _inputs(lab: Lab, corpus: Corpus) -> list[Any]:

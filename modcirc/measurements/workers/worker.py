@@ -1,0 +1,117 @@
+"""One process that holds the model and runs jobs. It shares no disk with the driver, and stores no measurement."""
+
+import hashlib
+import sys
+from contextlib import redirect_stderr
+from dataclasses import dataclass
+from functools import cache, partial
+from io import StringIO
+from pathlib import Path
+from threading import Lock
+from typing import Any, Self
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from modcirc.claims.models import Model, Models, pinned
+from modcirc.errors import InputError
+from modcirc.measurements.bench import Bench, Job, perform
+from modcirc.measurements.parcels import Parcel
+from modcirc.measurements.subject import Dtype, Subject
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a worker needs to load the driver's model."""
+
+    model: Model
+    device: str
+    dtype: Dtype
+    parcel: Parcel | None
+    """Without one, each machine gets the model from the Hub."""
+    weights: str | None
+    driver: str
+    """The id of its node."""
+    code: str
+
+    @classmethod
+    def of(cls, subject: Subject, device: str) -> Self:
+        parcel = Parcel.of(folder) if (folder := subject.folder) else None
+        model, weights = (subject.model, subject.fingerprint.weights) if parcel else (pinned(subject.model), None)
+        return cls(model, device, subject.dtype, parcel, weights, ray.get_runtime_context().get_node_id(), _code())
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any
+    """What the job returned, or the `InputError` that it raised."""
+    remarks: str
+    """What loading the model had to say."""
+
+
+class Worker:
+    """Its methods are called from several threads, so that it can be asked how far it is."""
+
+    def __init__(self) -> None:
+        self._busy, self._done, self._remarks = Lock(), 0.0, StringIO()
+        self._loaded: tuple[Order, Subject] | None = None
+
+    def done(self) -> float:
+        """The share of the present job."""
+        return self._done
+
+    def run(self, order: Order, job: Job[Any] | None, seed: int = 0, batch_size: int | None = None) -> Outcome:
+        """With no job, it only loads the model."""
+        with self._busy:
+            try:
+                subject = self._subject(order)
+                bench = Bench(subject.engine, order.model, seed, batch_size, self._advance, partial(_open, order))
+                value = perform(job, bench) if job else None
+            except InputError as error:
+                value = error
+            except OSError as error:
+                value = InputError(f"A worker on {ray.util.get_node_ip_address()} failed: {error}. Check its disk.")
+            finally:
+                self._done = 0.0
+            return Outcome(value, self._remarks.getvalue())
+
+    def _advance(self, share: float) -> None:
+        self._done += share
+
+    def _subject(self, order: Order) -> Subject:
+        if self._loaded and self._loaded[0] == order:
+            return self._loaded[1]
+        self._loaded, self._remarks, model = None, StringIO(), order.model
+        if order.code != _code():
+            where = f"{sys.executable} on {ray.util.get_node_ip_address()}"
+            raise InputError(f"{where} has another version of modcirc. Install the same one on every machine.")
+        if order.parcel:
+            model = model.model_copy(update={"id": str(_open(order, order.parcel)), "title": model.name})
+        subject = Subject(model, Models([], Path()), order.device, order.dtype)
+        if order.parcel and subject.fingerprint.weights != order.weights:
+            raise InputError(f"{model.name} has other weights on a worker. Save it as a folder, and give that.")
+        with redirect_stderr(self._remarks):
+            _ = subject.engine
+        self._loaded = order, subject
+        return subject
+
+
+def _open(order: Order, parcel: Parcel) -> Path:
+    at_the_driver = NodeAffinitySchedulingStrategy(order.driver, soft=False)
+    read = ray.remote(num_cpus=0, scheduling_strategy=at_the_driver)(Parcel.piece)
+
+    def ask(parcel: Parcel, name: str, start: int) -> bytes:
+        try:
+            piece: bytes = ray.get(read.remote(parcel, name, start))
+        except ray.exceptions.RayTaskError as error:
+            raise error.cause from None
+        return piece
+
+    return parcel.open(ask)
+
+
+@cache
+def _code() -> str:
+    """Changes with any line of the package: a measurement must not be stored under another version's key."""
+    files = sorted(Path(__file__).parents[2].rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files if "shipped" not in file.parts[-2:])).hexdigest()
