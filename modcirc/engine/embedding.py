@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modcirc.errors import InputError
 
-ENCODER, _REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+ENCODER, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 _known: dict[str, NDArray[np.float32]] = {}
 
 
@@ -29,7 +29,7 @@ def _encoder() -> Any:
 
     try:
         with quiet():
-            return SentenceTransformer(ENCODER, revision=_REVISION, device="cpu", trust_remote_code=False)
+            return SentenceTransformer(ENCODER, revision=REVISION, device="cpu", trust_remote_code=False)
     except Exception as error:  # The Hub client's, safetensors' and the system's errors are all passed on.
         raise InputError(
             f"{ENCODER}, which compares interpretations, could not be downloaded ({type(error).__name__}). "
