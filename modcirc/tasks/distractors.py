@@ -12,9 +12,9 @@ from modcirc.tasks.catalog import named_files, task_form
 from modcirc.tasks.choices import choices_task, draw_questions
 from modcirc.tasks.questions import Question, as_option
 from modcirc.tasks.remarks import Remarks, dropped_note
-from modcirc.tasks.splitting import pair_rows, save_task, saved_form
-from modcirc.tasks.task_form import Choices, Dataset
-from modcirc.workspace import TASKS, Workspace, check_id
+from modcirc.tasks.splitting import pair_rows, save_task, saved_files
+from modcirc.tasks.task_form import Choices
+from modcirc.workspace import Workspace, check_id
 
 _PROMPT = """\
 {question}
@@ -46,11 +46,7 @@ def write_distractors(
 ) -> Written:
     """Save a multiple-choice task in the workspace under a new name, with the model's distractors."""
     check_id(id)
-    table = workspace.root / TASKS / f"{(id := task_name(id))}.jsonl"
-    # An interrupted run may have left the YAML file alone. Saving accepts that only if it is the same.
-    is_begun = named_files(workspace).get(id) == table.with_suffix(".yaml") and not table.exists()
-    is_begun = is_begun and task_form(id, workspace)[0].dataset == Dataset(file=table.name)
-    if (id in named_files(workspace) and not is_begun) or is_file_name(id):
+    if (id := task_name(id)) in named_files(workspace) or is_file_name(id):
         raise InputError(f"{id} is already a task, or is a file's name. Choose another id.")
     form, document = task_form(name, workspace)
     if not (choices := form.choices):
@@ -71,7 +67,8 @@ def write_distractors(
     unusable = found.count(None)
     source = f"{form.source or ''} Distractors are model-written, by {chat.model}, in {len(found) - unusable} of "
     about = {"title": form.title or id, "source": f"{source}{len(found)} questions.".strip()}
-    save_task({table: pair_rows(task, origins), table.with_suffix(".yaml"): saved_form(task, id, about)})
+    save_task(files := saved_files(task, id, pair_rows(task, origins), about, workspace))
+    table, _ = files
     return Written(id, table, len(found), unusable, [*dropped_note(name, remarks.bad), *remarks.notes])
 
 

@@ -69,8 +69,7 @@ def task_files(task: Task, workspace: Workspace, reserved: Collection[str]) -> t
     taken = named_files(workspace)
     content = hashlib.sha256(f"{task.metric} {task.bos} {table}".encode()).hexdigest()
     for name in (*[stem] * (stem not in reserved), f"{stem}-{content[:6]}", f"{stem}-{content[:32]}"):
-        folder = workspace.root / TASKS
-        files = {folder / f"{name}.jsonl": table, folder / f"{name}.yaml": saved_form(task, name, {})}
+        files = saved_files(task, name, table, {}, workspace)
         there = {path for path in files if path.exists()}
         if (name not in taken or taken[name] in there) and all(
             path.read_bytes() == files[path].encode() for path in there
@@ -85,16 +84,20 @@ def as_saved(task: Task, name: str) -> Task:
 
 
 def save_task(files: dict[Path, str]) -> None:
-    """The YAML files come first: without its own, a table would pass for a task, with another metric and no split."""
-    write_files(dict(sorted(files.items(), key=lambda file: file[0].suffix != ".yaml")), replace=False)
+    write_files(files, replace=False)
 
 
-def saved_form(task: Task, name: str, about: Mapping[str, str]) -> str:
-    """The YAML file that reads `pair_rows` back."""
+def saved_files(task: Task, name: str, rows: str, about: Mapping[str, str], workspace: Workspace) -> dict[Path, str]:
+    """The table of its `pair_rows`, and then the YAML file that reads it.
+
+    The table lies where no task is looked for, so a command that is killed between the two leaves no half of a task.
+    """
+    folder, table = workspace.root / TASKS, f"saved/{name}.jsonl"
     stated = {"format": FORMAT, **about, "metric": str(task.metric), "bos": task.bos, "join": "none"}
     texts = (text for p in task.pairs + task.discovery for text in (p.clean, p.corrupted, *p.correct, *p.incorrect))
     stated |= {"spaces": "keep"} if any(map(NO_BREAK_SPACES.search, texts)) else {}
-    return dump_yaml(stated | {"dataset": f"{name}.jsonl", "pairs": {"column": "split"}})
+    stated |= {"dataset": table, "pairs": {"column": "split"}}
+    return {folder / table: rows, folder / f"{name}.yaml": dump_yaml(stated)}
 
 
 def pair_rows(task: Task, notes: Iterable[Mapping[str, str]] = ()) -> str:

@@ -21,7 +21,7 @@ def few_steps(monkeypatch):
 
 
 def saved_rows(split, task="prompts"):
-    rows = map(json.loads, Path(f"data/tasks/{task}.jsonl").read_text().splitlines())
+    rows = map(json.loads, Path(f"data/tasks/saved/{task}.jsonl").read_text().splitlines())
     return [row | {side: row[side][0] for side in ("correct", "incorrect")} for row in rows if row["split"] == split]
 
 
@@ -110,7 +110,7 @@ def test_a_seed_gives_the_same_circuit_at_any_batch_size_and_the_task_is_saved_o
     for id, batch_size in (("a", None), ("b", 3)):
         modcirc.discover(models.skilled_file(), id=id, model=tiny, size=30, batch_size=batch_size, fresh=True)
     assert registry().claim("a").content == registry().claim("b").content
-    assert len(list(Path("data/tasks").iterdir())) == 2
+    assert len(list(Path("data/tasks").rglob("*.*"))) == 2
 
 
 def test_a_file_never_takes_the_name_of_another_task(tiny):
@@ -174,6 +174,6 @@ def test_mirrored_pairs_stay_on_one_side_and_a_later_split_cannot_leak(tiny):
     searched = {frozenset((r["clean"], r["corrupted"])) for r in saved_rows("discovery", found.task)}
     assert not searched & {frozenset((r["clean"], r["corrupted"])) for r in saved_rows("evaluation", found.task)}
 
-    saved = Path(f"data/tasks/{found.task}.jsonl")
+    saved = Path(f"data/tasks/saved/{found.task}.jsonl")
     saved.write_text(saved.read_text().replace('"discovery"', '"evaluation"'))
     assert modcirc.verify("mine").findings[0].readings[0].pairs == found.pairs["test"]

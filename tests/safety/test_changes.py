@@ -61,7 +61,7 @@ def test_weights_that_change_between_hashing_and_loading_are_refused(tiny):
 def test_a_task_that_is_edited_mid_run_gets_none_of_that_runs_evidence(tiny, monkeypatch):
     models.skilled_file(count=24)
     modcirc.discover("prompts.csv", id="a", model=tiny, method="eap", size=30)
-    table, real = Path("data/tasks/prompts.jsonl"), circuits.protocols
+    table, real = Path("data/tasks/saved/prompts.jsonl"), circuits.protocols
 
     def editing(*arguments):
         write(table, table.read_text().partition("\n")[2])

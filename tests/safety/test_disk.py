@@ -36,7 +36,7 @@ def test_two_discoveries_share_a_task_and_of_two_with_one_id_one_keeps_its_evide
     assert (winner.status, loser.status, other.status) == (0, 2, 0) and "already a claim a" in loser.err
     for id, ended in (("a", winner), ("b", other)):
         assert modcirc.claim_show(id).findings[0].result == figures(ended.out)["faithfulness"]
-    assert sorted(path.name for path in Path("data/tasks").glob("t0*")) == ["t0.jsonl", "t0.yaml"]
+    assert sorted(path.name for path in Path("data/tasks").rglob("t0*")) == ["t0.jsonl", "t0.yaml"]
 
 
 @pytest.mark.skipif(not LONG, reason="set MODCIRC_LONG_TESTS=1")

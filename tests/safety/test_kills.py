@@ -46,10 +46,11 @@ class Trial:
             assert left.get(path) in (self.before.get(path), self.after.get(path)), path
         for id in (claim.id for claim in registry().claims.values() if not claim.is_shipped):
             assert id in modcirc.claim_show(id).to_text()
+        assert modcirc.claim_check().claims
         finished = _written_at()
         again = run(self.command)
         assert again.status == 0 or (left == self.after and "already" in again.err), again.err
-        assert contents() == self.after and modcirc.claim_check().claims
+        assert contents() == self.after
         assert finished.items() <= _written_at().items(), "finished work was done again"
         # `complete` reports only what it ran itself.
         if again.status == 0 and "json" in self.command and self.command[0] != "complete":

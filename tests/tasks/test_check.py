@@ -102,5 +102,5 @@ def test_a_vocabularys_saved_tasks_hold_only_the_rows_that_were_used(tiny):
     learned = modcirc.vocab_learn(files, id="v", model=tiny, top_k=20, module_size=3, drop_bad_rows=True)
     assert sum("5 bad rows" in note for note in learned.notes) == 3
     for n in range(3):
-        saved = map(json.loads, Path(f"data/tasks/t{n}.jsonl").read_text().splitlines())
+        saved = map(json.loads, Path(f"data/tasks/saved/t{n}.jsonl").read_text().splitlines())
         assert {row["clean"] for row in saved} == {row["clean"] for row in rows[n::3]}

@@ -223,4 +223,4 @@ def test_the_command_announces_its_calls_and_counts_unusable_replies(cli):
     with chat_server(lambda prompt: "" if "number0" in prompt else "teal\nmauve") as server:
         run = cli("task", "distractors", define(ROWS[:4]), "--id", "new", "--server", server.url, "--llm", "small")
     assert run.status == 0 and run.err.startswith("Making 4 calls to small")
-    assert "model-written: read them in data/tasks/new.jsonl" in run.out and "unusable for 1 of 4" in run.out
+    assert "model-written: read them in data/tasks/saved/new.jsonl" in run.out and "unusable for 1 of 4" in run.out

@@ -157,7 +157,7 @@ def test_a_server_is_called_only_on_request_and_its_loss_costs_nothing_that_was_
 
 
 def test_a_changed_task_or_a_damaged_file_is_named(learned, cli):
-    table = Path("data/tasks/t1.jsonl")
+    table = Path("data/tasks/saved/t1.jsonl")
     write(table, "".join(table.read_text().splitlines(keepends=True)[1:]))
     assert "t1 changed since v was learned" in cli("vocab", "interpret", "v").err
     text = FILE.read_text()
