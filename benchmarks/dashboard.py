@@ -16,23 +16,18 @@ from timing import MODCIRC, machine, spread
 from workspaces import fill
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from cells.browsing import until
+from cells.cases import CHART
+
 from tests.browser import chromium, server
 
 ROUNDS = 7
-CHART = "[data-testid=stVegaLiteChart] svg.marks"
 EMPTY = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.port={port}", "--server.address=127.0.0.1"]
 EMPTY += ["--server.headless=true", "--browser.gatherUsageStats=false"]
 ONE_CHART = """import streamlit as st
 st.vega_lite_chart(spec={"layer": [{"mark": {"type": "text", "text": "empty"}, "data": {"values": [{}]}}]})
 """
 DASHBOARD = [MODCIRC, "dashboard", "--no-browser", "--port", "{port}"]
-
-
-def until(page, selector: str, text: str = "") -> float:
-    """Checked on every frame, where Playwright's own waiting backs off to half a second."""
-    check = "([selector, text]) => [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))"
-    page.wait_for_function(check, arg=[selector, text])
-    return time.perf_counter()
 
 
 def clicks(page) -> dict[str, float]:
