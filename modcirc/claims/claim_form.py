@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, Tag, WithJsonSchema
 
@@ -60,8 +61,8 @@ class Role(Word):
 
 
 def task_name(text: str) -> str:
-    """One spelling for `IOI` and `ioi`, or `Greater than` and `greater-than`. A file's name stays as it is."""
-    return text.strip() if is_file_name(text) else plain_key(text).replace("_", "-")
+    """One spelling for `IOI` and `ioi`, or `Greater than.` and `greater-than`. A file's name stays as it is."""
+    return text.strip() if is_file_name(text) else plain_key(normalize("NFKC", text)).replace("_", "-").rstrip(".")
 
 
 def is_file_name(task: str) -> bool:
@@ -84,7 +85,7 @@ def _one_task(text: str) -> str:
     return name
 
 
-TaskName = Annotated[Name, AfterValidator(_one_task)]
+TaskName = Annotated[Name, AfterValidator(_one_task), AfterValidator(_not_blank)]
 
 
 class Source(Form):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -134,6 +135,12 @@ def _excel(content: bytes, path: Path, layouts: Layouts) -> _Found:
     return _under_header(path, layouts, line, names, (row for row in sheets[name] if row[0] > line))
 
 
+def unfenced(text: str) -> str:
+    """Without the Markdown code fence that it was copied with. Its lines keep their numbers."""
+    opening = re.match(r"```\w*", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
 def _lines(text: str, path: Path) -> Iterator[str]:
     """One at a time: a list of them, or a StringIO, takes several times the text's memory."""
     check_size(path, cells=max(map(text.count, "\r\n")) + max(map(text.count, _SEPARATORS)))
@@ -141,7 +148,7 @@ def _lines(text: str, path: Path) -> Iterator[str]:
 
 
 def _text(content: bytes, path: Path, layouts: Layouts) -> _Found:
-    lines = _lines(as_text(content, path), path)
+    lines = _lines(unfenced(as_text(content, path)), path)
     top, usual = list(islice(lines, _HEADER_WITHIN)), layouts[0]
     if path.suffix.lower() == ".txt" and len(usual) == 1 and plain_key("".join(top[:1])) not in usual:
         # Plain text has no header, and one text on each line.
@@ -186,7 +193,7 @@ def _delimited(reader: Any, path: Path, start: int, width: int) -> Iterator[tupl
 
 def _json(content: bytes, path: Path, layouts: Layouts) -> _Found:
     """One object on each line, a list of objects, or such a list under `prompts`, as auto-circuit has it."""
-    text = as_text(content, path)
+    text = unfenced(as_text(content, path))
     check_size(path, cells=sum(map(text.count, ",[{")))
     lines = ((number, line) for number, line in enumerate(_lines(text, path), start=1) if line.strip())
     whole = _parsed(text)

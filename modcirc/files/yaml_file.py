@@ -82,7 +82,9 @@ def _syntax_problem(error: MarkedYAMLError, path: Path, content: bytes) -> Probl
     remedy = "Close every bracket and quote, indent with spaces, and quote text that holds a colon or starts with {."
     if "nesting depth" in (error.problem or ""):  # The parser looks ahead, and may reach its own limit first.
         return Problem(_TOO_DEEP, path, mark.line + 1 if mark else 1)
-    if "\xa0".encode() in content:
+    if re.search(rb"(?m)^(\xef\xbb\xbf)?```", content):
+        remedy = "Remove the ``` lines that it was copied with."
+    elif "\xa0".encode() in content:
         remedy = f"It holds non-breaking spaces, as pasted text often does: retype them. {remedy}"
     return Problem(f"is not valid YAML ({error.problem}). {remedy}", path, mark.line + 1 if mark else 1)
 

@@ -12,7 +12,7 @@ from modcirc.tasks.slots import fill, fill_answers, pieces, pieces_through
 from modcirc.tasks.task import NO_BREAK_SPACES, Metric, Pair, Position, joined
 from modcirc.tasks.task_form import Answers, Join, Spaces, TaskForm, Template
 
-_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x1b\xad\u200b\u2060\ufeff]")
 _NUMBERS_AT_THE_END = re.compile(r"\d,? \d+$")
 
 
@@ -83,7 +83,7 @@ def with_plain_spaces(text: str, form: TaskForm, place: tuple[Path, int], remark
 def _doubts(pair: Pair, join: Join) -> Iterator[str]:
     """What may be meant, and more often is a spreadsheet's doing."""
     texts = (pair.clean, pair.corrupted, *pair.correct, *pair.incorrect)
-    if not (text := "\n".join(texts)).isascii() and (_INVISIBLE.search(text) or not is_normalized("NFC", text)):
+    if _INVISIBLE.search(text := "\n".join(texts)) or not is_normalized("NFC", text):
         yield "invisible characters or separate accents are kept, and change the tokens."
     if pair.clean.endswith(" "):
         yield "the prompt ends in a space, which most tokenizers make a token of its own. Remove it if not meant."

@@ -16,6 +16,7 @@ from pydantic_core import from_json
 from modcirc.conventions import MAX_CIRCUIT_BYTES, MAX_CIRCUIT_TEXT_BYTES, MAX_CIRCUIT_VALUES
 from modcirc.errors import InputError, Problem
 from modcirc.files.pickle_file import is_pickle, is_torch_file, unpickle
+from modcirc.files.table_file import unfenced
 
 T = TypeVar("T")
 _KEY_OF_A_GRAPH = re.compile(r'"(cfg|nodes|edges|node_scores|metadata)"\s*:')
@@ -36,10 +37,9 @@ class CircuitFile:
     @cached_property
     def _decoded(self) -> str:
         try:
-            text = self.content.decode(detect_encoding(self.content))
+            return unfenced(self.content.decode(detect_encoding(self.content)))
         except UnicodeDecodeError:
             return ""
-        return re.sub(r"(?m)^```\w*", "", text) if text.startswith("```") else text  # Copied with its code fence.
 
     @cached_property
     def pickled(self) -> Any:
@@ -49,7 +49,7 @@ class CircuitFile:
     @cached_property
     def json(self) -> Any:
         """None if the file is not JSON."""
-        if not re.match(r"\s*[\[{]", self._decoded):
+        if not re.match(r"(?:\s|//[^\n]*+)*+[\[{]", self._decoded):  # With a comment, the fault is still that of JSON.
             return None
         if sum(map(self._decoded.count, ",[{")) > MAX_CIRCUIT_VALUES:
             raise InputError(f"holds more than the limit of {MAX_CIRCUIT_VALUES:,} values. Save only the circuit.")
@@ -60,7 +60,7 @@ class CircuitFile:
             if "recursion" in cause:
                 raise InputError("is nested deeper than the limit of 200. Flatten it.") from None
             if _KEY_OF_A_GRAPH.search(self._decoded, 0, 10_000):
-                fault = f"is not valid JSON ({cause}). Was it cut short? Save or copy it again."
+                fault = f"is not valid JSON ({cause}). Correct it, or if it was cut short, save or copy it again."
                 raise InputError(Problem(fault, line=int(place.split()[0]))) from None
         return None  # Python's lists and dictionaries start alike.
 

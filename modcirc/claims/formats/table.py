@@ -116,7 +116,7 @@ def _whole(number: str) -> str:
 def _add(row: Row, header: _Header, components: str | None, listing: Listing) -> None:
     listing.check_model_name(_cell(row, "model"))
     name = _cell(row, header[-1])
-    score = score_of(_cell(row, *_SCORES), name)
+    score = score_of(_cell(row, *_SCORES), components or "this row")
     mark = _cell(row, "in_graph", "in_circuit").lower() if row.cells.keys() & {"in_graph", "in_circuit"} else "true"
     if (marked := _MARKS.get(mark)) is None:
         raise InputError(f"whether {name[:40]} is in the circuit is {shown(mark)}. Make it true or false.")
@@ -133,6 +133,8 @@ def _add(row: Row, header: _Header, components: str | None, listing: Listing) ->
         listing.add_edge(*ends_named(name), score, marked)
     else:
         source, input = _cell(row, header[0]), _cell(row, "input")
+        if not source:
+            raise InputError(f"has no {header[0]}. Fill it in, or remove the row.")
         check_numbers([(row.line, source), (row.line, name)], listing.model)
         listing.add_edge(end_named(source), end_named(f"{name}<{input}>" if input else name), score, marked)
 
