@@ -149,7 +149,7 @@ class Soundness:
 
 
 def claim_check(*files: PathLike, workspace: PathLike | None = None) -> Soundness:
-    """Check every model, claim, cluster and task, and any further claim files. One error holds all the problems."""
+    """Check every model, claim and cluster, the workspace's tasks, and any further claim files. One error holds all."""
     place = Workspace.at(workspace)
     try:
         registry = load_registry(place, also=[Path(file).resolve() for file in files])

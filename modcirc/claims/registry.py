@@ -112,6 +112,9 @@ class _Loader:
                 here[id] = document
                 if id in shipped and shipped[id].data != document.data:
                     self.replacements[kind, id] = document.path
+                    # The shipped file may no longer fit the workspace's others, and the user cannot edit it.
+                    self.problems = [problem for problem in self.problems if problem.path != shipped[id].path]
+                    self.broken.discard(id)
                 try:
                     found[id] = parse(document)
                 except InputError as error:

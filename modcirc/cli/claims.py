@@ -155,7 +155,7 @@ def check(
     output: OutputOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """List every problem in the claims, clusters, models and tasks."""
+    """List every problem in the claims, clusters and models, and in the workspace's tasks."""
     try:
         sound = modcirc.claim_check(*files or [], workspace=workspace)
     except InputError as error:

@@ -47,9 +47,9 @@ def list_tasks(workspace: Workspace) -> TaskList:
 
 
 def check_tasks(workspace: Workspace, claims: Iterable[Claim]) -> list[Problem]:
-    """What is wrong with the named tasks and the claims' task files, short of downloading or tokenising anything."""
+    """What is wrong with the workspace's tasks and the claims' task files, short of downloading or tokenising."""
     problems: list[Problem] = []
-    files = list(named_files(workspace).values())
+    files = [path for path in named_files(workspace).values() if path.parent == workspace.root / TASKS]
     for claim in (claim for claim in claims if is_file_name(claim.task)):
         if (path := workspace.root / claim.task).is_file():
             files.append(path)

@@ -205,3 +205,11 @@ def test_check_finds_faults_in_tables_and_in_claims_task_files():
     write("data/tasks/bad.csv", "clean,corrupted\na,b")
     write("data/tasks/corpus.csv", "text\na")
     assert [p.split(": ")[0] for p in problems(modcirc.claim_check)] == ["registry/mine.yaml:3", "data/tasks/bad.csv:1"]
+
+
+def test_a_shipped_cluster_that_is_replaced_need_not_fit_the_workspaces_claims():
+    claim("wang2023-ioi", ["9.9"], model="pythia-160m")
+    assert any("ioi.yaml" in problem for problem in problems(registry))
+    for path in (ROOT / "audit").glob("*.yaml"):
+        cluster(path.stem, behaviour=["ioi"])
+    assert registry().clusters["ioi"].stated.members is None

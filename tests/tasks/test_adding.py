@@ -36,3 +36,7 @@ def test_a_copy_of_a_shipped_task_is_said_to_replace_it_once_its_table_differs()
     assert replaced_tasks(Workspace.at(), ["antonym"]) == []
     write(table, "\n".join(table.read_text().splitlines()[:-1]))
     assert replaced_tasks(Workspace.at(), ["antonym"]) == ["data/tasks/antonym.yaml replaces the shipped antonym."]
+
+
+def test_the_shipped_tasks_pass_the_check_in_a_clone():
+    assert modcirc.claim_check(workspace=ROOT).claims
