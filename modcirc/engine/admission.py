@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 import torch
@@ -47,13 +48,9 @@ def _checked(model: Any, name: str) -> Network:
     connect(model, home)
     try:
         with strict_arithmetic(home), unrounded(model):
-            model.config._attn_implementation = "eager"
-            expected = [
-                model(torch.tensor([p.clean], device=home), use_cache=False).logits[0, -1]
-                for p in probes(model.config.vocab_size)
-            ]
+            expected = _own_logits(model, home)
             network = Network(model)
-            fault = _disagreement(network, torch.stack(expected))
+            fault = _disagreement(network, expected)
     except torch.OutOfMemoryError:
         raise
     except (AttributeError, KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
@@ -95,6 +92,15 @@ class _Twins:
             data = data.clone() if data.is_inference() else data
             self.made[id(tensor)] = nn.Parameter(data, requires_grad=False) if is_weight else data
         return self.made.get(id(tensor))
+
+
+def _own_logits(model: Any, device: torch.device) -> Tensor:
+    """After each probe. They share one run, since no token sees the padding that follows it."""
+    model.config._attn_implementation = "eager"
+    prompts = [pair.clean for pair in probes(model.config.vocab_size)]
+    padded = list(zip(*zip_longest(*prompts, fillvalue=prompts[0][0]), strict=True))
+    logits = model(torch.tensor(padded, device=device), use_cache=False).logits
+    return torch.stack([row[len(prompt) - 1] for row, prompt in zip(logits, prompts, strict=True)])
 
 
 def _disagreement(network: Network, expected: Tensor) -> str | None:

@@ -63,11 +63,10 @@ def load(model: Model, device: str | None, dtype: str) -> Pretrained:
     options: dict[str, Any] = {"revision": model.revision, "trust_remote_code": False}
     placing = {"dtype": getattr(torch, dtype), **device_map(device)}
     try:
-        if not model.is_local:
-            hub_config(model.id, model.revision)
+        is_here = model.is_local or _is_downloaded(hub_config(model.id, model.revision).parent)
         with quiet():
+            tokenizer = AutoTokenizer.from_pretrained(model.id, local_files_only=is_here, **options)
             loaded: Any = AutoModelForCausalLM.from_pretrained(model.id, output_loading_info=True, **placing, **options)
-            tokenizer = AutoTokenizer.from_pretrained(model.id, **options)
     except torch.OutOfMemoryError:
         raise does_not_fit(model.name) from None
     except Exception as error:  # transformers passes on the Hub client's, safetensors' and the system's errors.
@@ -88,6 +87,12 @@ def load(model: Model, device: str | None, dtype: str) -> Pretrained:
     if torch.device("meta") in devices_of(weights):
         raise does_not_fit(model.name)
     return _paired(weights, tokenizer, model.id)
+
+
+def _is_downloaded(snapshot: Path) -> bool:
+    """Else transformers asks the Hub for each optional file of a tokenizer. The weights are the last to be fetched."""
+    has_weights = any(path.suffix in (".safetensors", ".bin") for path in snapshot.iterdir())
+    return has_weights and all((snapshot / name).exists() for name in ("tokenizer.json", "tokenizer_config.json"))
 
 
 def does_not_fit(name: str) -> InputError:

@@ -1,7 +1,7 @@
 """Drives a transformers model's own blocks over packed tokens, and lets an `Edit` see or replace each component.
 
-TransformerLens names the modules of each architecture. The model's forward pass is run only up to its first block, to
-learn the residual stream and the arguments that its blocks get. From there the blocks can be called from any layer.
+The model's forward pass is run only up to its first block, to learn the residual stream and the arguments that its
+blocks get. From there the blocks can be called from any layer.
 """
 
 from collections.abc import Callable
@@ -12,9 +12,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformer_lens.factories.architecture_adapter_factory import ArchitectureAdapterFactory
-from transformer_lens.model_bridge.sources import build_bridge_config_from_hf
 
+from modcirc.engine.architectures import Names, names_of
 from modcirc.engine.budget import Budget
 from modcirc.engine.kernels import speed_up
 from modcirc.engine.packing import ATTENTION, Memory, Packer, Packing
@@ -100,20 +99,17 @@ class Network:
         self.vocabulary: int = model.config.vocab_size
         self.width: int = model.config.hidden_size
         self._base, self._cap = model.base_model, getattr(model.config, "final_logit_softcapping", None)
-        config = build_bridge_config_from_hf(model.config, type(model).__name__, "", torch.float32)
-        names = ArchitectureAdapterFactory.select_architecture_adapter(config).component_mapping
+        names = names_of(model)
         self._hidden_units: int = getattr(model.config, "intermediate_size", None) or 4 * self.width
         speed_up(model)
         model.config._attn_implementation = ATTENTION
-        self._norm, self._unembed = model.get_submodule(names["ln_final"].name), model.get_output_embeddings()
+        self._norm, self._unembed = model.get_submodule(names.final_norm), model.get_output_embeddings()
         self.parts: list[Layer] = []
         self.levels: dict[str, Any] = {}
         """What `levels.level_of` has prepared."""
-        self.blocks: nn.ModuleList = model.get_submodule(names["blocks"].name)
+        self.blocks: nn.ModuleList = model.get_submodule(names.blocks)
         self._places = [next(block.parameters()).device for block in self.blocks]
-        self._forwards = [
-            self._instrument(layer, block, names["blocks"].submodules) for layer, block in enumerate(self.blocks)
-        ]
+        self._forwards = [self._instrument(layer, block, names) for layer, block in enumerate(self.blocks)]
         self.layers = len(self._forwards)
         self.budget = self.affordable()
         self._edit: Edit | Relay = Edit()
@@ -179,18 +175,13 @@ class Network:
     def _reaching(self, layer: int, edit: Edit) -> Edit | Relay:
         return edit if self._places[layer] == self.device else Relay(edit, Edit, self.device, self._places[layer])
 
-    def _instrument(self, layer: int, block: nn.Module, names: dict[str, Any]) -> Callable[..., Tensor]:
-        def find(*path: str) -> Any:
-            module, known = block, names
-            for step in path:
-                if step not in known or not known[step].name or not hasattr(module, known[step].name):
-                    return None
-                module, known = module.get_submodule(known[step].name), known[step].submodules
-            return module
+    def _instrument(self, layer: int, block: nn.Module, names: Names) -> Callable[..., Tensor]:
+        def find(path: str | None) -> Any:
+            return block.get_submodule(path) if path else None
 
-        fused = find("attn", "qkv")
-        inputs = [fused] if fused else [module for part in "qkv" if (module := find("attn", part))]
-        self.parts.append(parts := Layer(find("ln1"), inputs, find("attn", "o"), find("ln1_post")))
+        inputs = [find(path) for path in names.inputs]
+        parts = Layer(find(names.before_attention), inputs, find(names.output), find(names.after_attention))
+        self.parts.append(parts)
         for module in filter(None, [parts.norm, *inputs, parts.output, parts.attention_norm]):
             module.forward_alone = partial(call_on, self._places[layer], self.device, module.forward)
 
@@ -205,17 +196,17 @@ class Network:
         def read(part: int, forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
             return self._edit.projection(layer, part, partial(forward, x))
 
-        _wrap(find("attn"), attend)
+        _wrap(find(names.attention), attend)
         _wrap(parts.output, project)
         for part, module in enumerate(inputs):
             _wrap(module, partial(read, part))
-        if norm := find("ln2"):
+        if norm := find(names.before_mlp):
             _wrap(norm, lambda forward, x: forward(self._edit.mlp_input(layer, x)))
-        if last := find("mlp", "out"):
+        if last := find(names.mlp_output):
             _wrap(last, lambda forward, x: forward(self._edit.neurons(layer, x)))
-        _wrap(find("mlp"), self._where_read)
+        _wrap(find(names.mlp), self._where_read)
         # Gemma normalises each branch before adding it to the stream.
-        _wrap(find("ln2_post") or find("mlp"), lambda forward, x: self._edit.mlp(layer, partial(forward, x)))
+        _wrap(find(names.after_mlp or names.mlp), lambda forward, x: self._edit.mlp(layer, partial(forward, x)))
         return _wrap(block, self._note_call)
 
     def _note_call(self, _forward: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
