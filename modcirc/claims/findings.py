@@ -39,6 +39,14 @@ class Reading(Form):
     size: int | None = None
 
 
+class Selection(Form):
+    """How `discover` chose a claim's units."""
+
+    method: str
+    asked: int = Field(ge=1, description="The size before dead ends are pruned.")
+    ranked_on: str = Field(description="A hash of each pair that the units were ranked on, in their order.")
+
+
 class Finding(StoredForm):
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -52,6 +60,7 @@ class Finding(StoredForm):
     threshold: float | None = None
     outcome: Outcome | None = None
     areas: dict[str, float] = Field(default={}, description="Of a curve: MIB's cpr and cmd.")
+    selection: Selection | None = Field(default=None, description="Of a curve, so that it can be drawn again.")
     readings: tuple[Reading, ...]
 
 

@@ -114,6 +114,9 @@ class Evaluation(Form):
     content: str = Field(description="A hash of the method, the modules and the tasks' pairs.")
     seeds: int
     seed: int = Field(description="Of the random partitions in `unity`.")
+    llm: str | None = Field(default=None, description="The language model whose interpretations gave the consistency.")
+    fallbacks: float = Field(default=0, description="The share of its replies that gave way to a computed summary.")
+    decoy_consistency: float | None = Field(default=None, description="The mean for heatmaps of random heat.")
     ratings: tuple[Rating, ...]
     race: tuple[Lap, ...]
     unity: tuple[Unity, ...]

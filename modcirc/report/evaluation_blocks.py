@@ -2,7 +2,7 @@
 
 from modcirc.claims.vocabulary import Evaluation, Rating, Spread
 from modcirc.report.document import Bullets, Document, Figure, Heading, Paragraph, Table
-from modcirc.report.figures import probability
+from modcirc.report.figures import percent, probability
 from modcirc.report.layouts import Layout
 from modcirc.report.vocabulary_records import ratings
 from modcirc.vocabulary.overview import Overview
@@ -41,7 +41,7 @@ def evaluation_blocks(found: Overview) -> Document:
         Paragraph(
             "Reusability is the share of unseen tasks whose subgraph holds a whole module, and its chance that of "
             "random reusable nodes in modules of the same sizes. Consistency is the largest share of tasks on which "
-            "a module's computed summaries are synonyms. Composability is in nats. Lower locality is better. "
+            "a module's interpretations are synonyms. Composability is in nats. Lower locality is better. "
             "M is the most modules that one unseen task uses. The two random baselines' modules may share nodes."
         ),
         Heading("The baselines with ModCirc's selection"),
@@ -77,7 +77,18 @@ def _headline(rated: Evaluation) -> Document:
         if best := max(rivals, key=lambda rating: rating.reusability.mean, default=None):
             text += f" It is {own.reusability.mean / best.reusability.mean:.1f} times the best of the baselines {kind}"
             text += f" ({best.name}, {shown(best.reusability, 3)})."
-    return [Paragraph(text, strong=True)]
+    return [Paragraph(text, strong=True), Paragraph(_consistency(rated, own))]
+
+
+def _consistency(rated: Evaluation, own: Rating) -> str:
+    chance = [f"{shown(r.consistency, 2)} for a random partition" for r in rated.ratings if r.group == "chance"]
+    chance += [f"{rated.decoy_consistency:.2f} for heatmaps of random heat"] if rated.decoy_consistency else []
+    source = f"interpretations written by {rated.llm}" if rated.llm else "computed summaries"
+    text = f"Consistency, by {source}, is {shown(own.consistency, 2)}."
+    text += f" Chance is {listed(chance)}." * bool(chance)
+    if rated.fallbacks:
+        text += f" Computed summaries stand in for the {percent(rated.fallbacks)} of replies that were of no use."
+    return text
 
 
 def _tables(rated: Evaluation, *groups: str) -> Document:

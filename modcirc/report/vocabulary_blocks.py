@@ -115,7 +115,7 @@ def _marked(heatmap: Heatmap) -> str:
 
 
 def calls_document(found: Calls) -> Document:
-    fact = f"Interpreting {found.id} would make {counted(found.calls, 'call')} to {found.llm} at {found.server}."
+    fact = f"For {found.id}, this would make {counted(found.calls, 'call')} to {found.llm} at {found.server}."
     return [Paragraph(f"{fact} Nothing was sent.")]
 
 
