@@ -6,6 +6,7 @@ import resource
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -57,8 +58,8 @@ def test_an_interpretation_and_an_evaluation_at_once_are_both_kept(scene):
         setattr(module, name, wait_for_the_other)
 
     def prepare():
-        meeting(sys.modules["modcirc.api.vocabularies"], "_updated", "computed", 300)
-        meeting(sys.modules["modcirc.api.vocabularies"], "write_json", "read", 2)
+        meeting(import_module("modcirc.api.vocabularies"), "_updated", "computed", 300)
+        meeting(import_module("modcirc.api.vocabularies"), "write_json", "read", 2)
 
     assert [ended.status for ended in together(*commands, prepare=prepare)] == [0, 0]
     kept = contents()[Path("data/vocabularies/v.json")]
