@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from modcirc.api.measuring import describe_model as describe_model
     from modcirc.api.measuring import measure as measure
     from modcirc.api.measuring import score as score
+    from modcirc.api.previewing import claim_preview as claim_preview
     from modcirc.api.reconciling import complete as complete
     from modcirc.api.reconciling import reconcile as reconcile
     from modcirc.api.reconciling import roles as roles
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from modcirc.api.registry import claim_check as claim_check
     from modcirc.api.registry import claim_edit as claim_edit
     from modcirc.api.registry import claim_list as claim_list
-    from modcirc.api.registry import claim_preview as claim_preview
     from modcirc.api.registry import claim_show as claim_show
     from modcirc.api.registry import init as init
     from modcirc.api.result import Result as Result
@@ -54,6 +54,7 @@ else:
         "connecting": ["component", "connectome", "interference"],
         "importing": ["claim_export", "claim_import"],
         "measuring": ["describe_model", "measure", "score"],
+        "previewing": ["claim_preview"],
         "reconciling": ["complete", "reconcile", "roles"],
         "registry": [
             "choices",
@@ -61,7 +62,6 @@ else:
             "claim_check",
             "claim_edit",
             "claim_list",
-            "claim_preview",
             "claim_show",
             "init",
         ],

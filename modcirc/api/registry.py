@@ -6,24 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from modcirc.api.options import PathLike, find_model, lab_for, open_registry
+from modcirc.api.options import PathLike, find_model, open_registry
 from modcirc.api.result import Result
-from modcirc.api.targets import Names, names, replaced
+from modcirc.api.targets import replaced
 from modcirc.circuits.standing import Dossier
 from modcirc.claims.claim_form import ClaimForm, task_name
 from modcirc.claims.cluster import ClusterForm
-from modcirc.claims.drafts import draft_claim, read_draft, save_claim
-from modcirc.claims.evidence import Tier
+from modcirc.claims.drafts import draft_claim, save_claim
 from modcirc.claims.models import Model
 from modcirc.claims.registry import load_registry
 from modcirc.composition.details import ClaimDetail, ClaimList, claim_detail
 from modcirc.composition.participation import claim_row
-from modcirc.composition.preview import Preview, preview
 from modcirc.conventions import MAX_YAML_BYTES
 from modcirc.errors import InputError, Problem, raise_if_any
 from modcirc.files.disk import read_bytes, write_file
 from modcirc.files.forms import Form, json_schema
-from modcirc.tasks.catalog import stated_task
 from modcirc.tasks.listing import check_tasks
 from modcirc.tasks.task_form import TaskForm
 from modcirc.workspace import CLAIMS, CLUSTERS, SCHEMAS, TASKS, Workspace
@@ -115,20 +112,6 @@ def claim_add(
         raise InputError(f"A claim from a file is saved as it is. Put {', '.join(keys)} in the file.")
     claim = registry.claim_in(Path(file))
     return Result(claim_detail(save_claim(registry, id or claim.id, read_bytes(claim.path, MAX_YAML_BYTES), force)))
-
-
-def claim_preview(
-    id: str, *, tier: str = Tier.CAUSAL, without: Names = (), workspace: PathLike | None = None, **keys: Any
-) -> Result[Preview]:
-    """What a claim with these keys would overlap and add. Nothing is saved, and no model is run."""
-    registry = open_registry(Workspace.at(workspace))
-    content = draft_claim(registry, keys)
-    claim = read_draft(registry, registry.workspace.new_file(CLAIMS, id), content)
-    lab = lab_for(claim.model, registry.models, {"workspace": workspace, "stored_only": True})
-    task = stated_task(claim.task, registry.workspace)
-    dropped = {registry.claim(name).content for name in names(without)}
-    others = [other for other in registry.claims.values() if other.content not in dropped]
-    return Result(preview(lab, claim, others, task, Tier.parse(tier, "tier"), content.decode()))
 
 
 def claim_edit(claim: str, *, workspace: PathLike | None = None) -> Path:

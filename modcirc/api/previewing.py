@@ -1,0 +1,26 @@
+"""`claim add --dry-run`."""
+
+from typing import Any
+
+from modcirc.api.options import PathLike, lab_for, open_registry
+from modcirc.api.result import Result
+from modcirc.api.targets import Names, names
+from modcirc.claims.drafts import draft_claim, read_draft
+from modcirc.claims.evidence import Tier
+from modcirc.composition.preview import Preview, preview
+from modcirc.tasks.catalog import stated_task
+from modcirc.workspace import CLAIMS, Workspace
+
+
+def claim_preview(
+    id: str, *, tier: str = Tier.CAUSAL, without: Names = (), workspace: PathLike | None = None, **keys: Any
+) -> Result[Preview]:
+    """What a claim with these keys would overlap and add. Nothing is saved, and no model is run."""
+    registry = open_registry(Workspace.at(workspace))
+    content = draft_claim(registry, keys)
+    claim = read_draft(registry, registry.workspace.new_file(CLAIMS, id), content)
+    lab = lab_for(claim.model, registry.models, {"workspace": workspace, "stored_only": True})
+    task = stated_task(claim.task, registry.workspace)
+    dropped = {registry.claim(name).content for name in names(without)}
+    others = [other for other in registry.claims.values() if other.content not in dropped]
+    return Result(preview(lab, claim, others, task, Tier.parse(tier, "tier"), content.decode()))
