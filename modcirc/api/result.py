@@ -72,7 +72,7 @@ class Result(Generic[T]):
         return plain
 
     def to_json(self) -> str:
-        return to_json(vars(self.data) | {"notes": self.notes}, indent=2, fallback=list).decode() + "\n"
+        return to_json(vars(self.data) | {"notes": self.notes}, indent=2, fallback=_plain).decode() + "\n"
 
     def to_text(self, width: int = 80, bold: bool = False) -> str:
         return to_text(self.document(), width, bold)
@@ -122,3 +122,8 @@ def _choose(name: str | None, known: Collection[str], what: str) -> str:
     if name is not None and name not in known:
         raise InputError(f"This result has no {what} {name}. {suggest(name, known)}")
     return name or next(iter(known))
+
+
+def _plain(rows: Any) -> Any:
+    """Of what JSON has no form for. A table that makes its rows on demand is written as they come."""
+    return rows.fields() if hasattr(rows, "fields") else list(rows)

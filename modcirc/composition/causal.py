@@ -38,8 +38,7 @@ class CausalContribution:
 
     @classmethod
     def on(cls, model: Model, task: Effects) -> Self:
-        sizes = np.vstack([task.mean, task.resampled])
-        heads = np.abs(sizes, out=sizes) * _is_head(model)
+        heads = (sizes := _sizes(task)) * _is_head(model)
         return cls(model, [task], {Units.ALL: normalise(sizes), Units.HEADS: normalise(heads)})
 
     @classmethod
@@ -80,6 +79,14 @@ class CausalContribution:
         )
 
 
+def draws_of_one(model: Model, task: Effects, component: Component) -> Draws:
+    """What `CausalContribution.draws` gives for one component, without the work on all the others."""
+    sizes, column = _sizes(task), model.components.index(component)
+    totals = _totals(sizes)[:, 0]
+    drawn = _random_places(model, task.seed)[component.is_mlp][0]
+    return Draws((sizes[:, column] * (1 / totals))[None], (sizes[0, drawn] * (1 / totals[0]))[None])
+
+
 def causal_measures(
     lab: Lab, model: Model, tasks: Sequence[Task], methods: Sequence[Method]
 ) -> list[CausalContribution]:
@@ -87,6 +94,14 @@ def causal_measures(
     found = [[effects(lab, task, method) for task in tasks] for method in methods]
     complete = [by_task for by_task in found if all(by_task)]
     return [CausalContribution.mean_of(CausalContribution.on(model, e) for e in each if e) for each in complete]
+
+
+def _sizes(task: Effects) -> Floats:
+    """Of each component's effect: the estimate, and then the bootstrap's."""
+    sizes = np.empty((1 + len(task.resampled), len(task.mean)))
+    np.abs(task.mean, out=sizes[0])
+    np.abs(task.resampled, out=sizes[1:])
+    return sizes
 
 
 @lru_cache(maxsize=4)
@@ -102,9 +117,13 @@ def _random_places(model: Model, seed: int) -> list[NDArray[np.intp]]:
 
 def normalise(sizes: Floats) -> Floats:
     """In place, so that each row sums to 1."""
-    totals = (sizes @ np.ones(sizes.shape[-1]))[..., None]
-    sizes *= 1 / np.where(totals > 0, totals, 1)
+    sizes *= 1 / _totals(sizes)
     return sizes
+
+
+def _totals(sizes: Floats) -> Floats:
+    totals = (sizes @ np.ones(sizes.shape[-1]))[..., None]
+    return np.where(totals > 0, totals, 1)
 
 
 def _running_sums(shares: Floats, orders: NDArray[np.intp]) -> Floats:

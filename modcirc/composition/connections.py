@@ -55,7 +55,8 @@ class Connections:
         edges = np.flatnonzero((self._targets[:, None] == places).any(1))
         ranked, most = self._strongest(edges, len(edges)), _NAMED if component.is_mlp else _NAMED_FOR_EACH_INPUT
         by_input = [[row for row in ranked if row.input == input][:most] for input in ("", *"qkv")]
-        return [row for row in ranked if any(row in rows for rows in by_input)]
+        kept = {row for rows in by_input for row in rows}
+        return [row for row in ranked if row in kept]
 
     def outputs(self, component: Component) -> list[Connection]:
         return self._strongest(np.flatnonzero(self._sources == self._space.sources.index(component)), _NAMED)
@@ -67,19 +68,21 @@ class Connections:
     def _strongest(self, edges: NDArray[np.intp], count: int) -> list[Connection]:
         if not self._tasks:
             return []
-        means = np.array([task.mean[edges] for task in self._tasks])
-        margins = np.array([task.standard_error[edges] for task in self._tasks])
-        margins *= NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-        weights = np.abs(means) / self._totals[:, None]
+        weights = np.array([task.mean[edges] for task in self._tasks])
+        weights = np.divide(np.abs(weights, out=weights), self._totals[:, None], out=weights)
         total = float(weights.sum()) or 1
-        shares, spreads = weights.sum(0) / total, np.linalg.norm(margins / self._totals[:, None], axis=0) / total
+        shares = weights.sum(0) / total
+        best = np.argsort(-shares, kind="stable")[:count]
+        margins = np.array([task.standard_error[edges[best]] for task in self._tasks])
+        margins *= NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+        spreads = np.linalg.norm(margins / self._totals[:, None], axis=0) / total
         rows = []
-        for n in np.argsort(-shares, kind="stable")[:count]:
-            (target, input), task = self._space.targets[self._targets[edges[n]]], int(weights[:, n].argmax())
-            share, spread, effect, margin = map(float, (shares[n], spreads[n], means[task, n], margins[task, n]))
+        for n, edge, spread, by_task in zip(best, edges[best], spreads.tolist(), margins.T, strict=True):
+            (target, input), task = self._space.targets[self._targets[edge]], int(weights[:, n].argmax())
+            share, effect, margin = map(float, (shares[n], self._tasks[task].mean[edge], by_task[task]))
             rows.append(
                 Connection(
-                    source=str(self._space.sources[self._sources[edges[n]]]),
+                    source=str(self._space.sources[self._sources[edge]]),
                     target=str(target),
                     input=input,
                     share=share,

@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modcirc.claims.claim import Claim
-from modcirc.claims.claim_form import Level
 from modcirc.claims.components import Component
 from modcirc.claims.evidence import Tier
 from modcirc.claims.models import Model
-from modcirc.claims.spaces import space_of
-from modcirc.composition.causal import CausalContribution
+from modcirc.composition.causal import draws_of_one
 from modcirc.composition.connections import Connection, Connections
 from modcirc.composition.figures import Draws, Figure
-from modcirc.composition.overlap import Units
 from modcirc.composition.participation import arranged
 from modcirc.composition.roles import Conflict, Role, conflicts, roles_given
 from modcirc.composition.scopes import Scope
@@ -110,8 +107,7 @@ def entry(lab: Lab, model: Model, component: Component, members: Sequence[Claim]
 def _task_effect(model: Model, component: Component, trial: Trial, behaviour: Scope) -> tuple[TaskEffect, Floats]:
     """With the estimate and the bootstrap of its share."""
     effects, column = replace(trial.effects), model.components.index(component)
-    alone = space_of(model, Level.COMPONENT).mask([component])[None]
-    draws, effect = CausalContribution.on(model, effects).draws(alone, Units.ALL), float(effects.mean[column])
+    draws, effect = draws_of_one(model, effects, component), float(effects.mean[column])
     (share,) = draws.figures()
     interval = interval_around(effect, central_range(effects.resampled[:, column]))
     holders = [claim.id for claim in claims_for(behaviour, trial.name) if component in claim.components]
@@ -128,6 +124,7 @@ def _explained(
     orders, column = random_orders(model, RANDOM_SETS, seed), model.components.index(component)
     held = np.array([bool(row.claims) for row, _ in measured])
     sizes = [size_of(union_for(behaviour, row.task)) for row, _ in measured]
-    by_chance = np.array([(random_sets(model, orders, size) == column).any(1) for size in sizes])
+    drawn = {size: (random_sets(model, orders, size) == column).any(1) for size in set(sizes)}
+    by_chance = np.array([drawn[size] for size in sizes])
     totals = np.maximum(shares.sum(0), np.finfo(float).tiny)
     return Draws((held @ shares / totals)[None], (shares[:, 0] @ by_chance / totals[0])[None]).figures()[0]

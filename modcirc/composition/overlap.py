@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 
 from modcirc.claims.claim import Claim
+from modcirc.claims.claim_form import Level
+from modcirc.claims.components import names
 from modcirc.claims.models import Model
+from modcirc.claims.spaces import space_of
 from modcirc.files.forms import Word
 from modcirc.measurements.sampling import hypergeometric
 
@@ -114,17 +117,26 @@ class Overlaps:
         return self.among(None)
 
     def among(self, ids: Set[str] | None) -> Iterator[Overlap]:
-        claims = [claim for claim in self._claims if ids is None or claim.id in ids]
-        return (overlap(a, b, pairs=len(self)) for a, b in combinations(claims, 2))
+        return (Overlap(**fields | {"units": Units.HEADS}) for fields in self.fields(ids))
+
+    def fields(self, ids: Set[str] | None = None) -> Iterator[dict[str, Any]]:
+        """The rows as plain data. Pairs of the same sizes that share as many heads have the same figures."""
+        held = [(c, (own := names(c.heads)), set(own)) for c in self._claims if ids is None or c.id in ids]
+        cases: dict[tuple[int, int, int], dict[str, Any]] = {}
+        for (a, ordered, _), (b, _, others) in combinations(held, 2):
+            shared = [name for name in ordered if name in others]
+            if (case := (len(ordered), len(others), len(shared))) not in cases:
+                cases[case] = vars(overlap(a, b, pairs=len(self))) | {"units": str(Units.HEADS)}
+            fields = cases[case].copy()
+            fields["a"], fields["b"], fields["shared"] = a.id, b.id, shared
+            yield fields
 
     def strongest(self, count: int) -> list[Overlap]:
         """The pairs whose overlap is least likely by chance."""
         if not len(self):
             return []
         model = self._claims[0].model
-        held = np.array(
-            [[component in claim.heads for component in model.components] for claim in self._claims], np.float32
-        )
+        held = np.array([space_of(model, Level.COMPONENT).mask(claim.heads) for claim in self._claims], np.float32)
         shared, (a, b) = (held @ held.T).astype(np.int64), np.triu_indices(len(held), 1)
         sizes, total = shared.diagonal(), total_units(model, Units.HEADS)
         cases = np.stack([np.minimum(sizes[a], sizes[b]), np.maximum(sizes[a], sizes[b]), shared[a, b]])

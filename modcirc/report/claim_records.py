@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from modcirc.claims.findings import Finding, Reading
-from modcirc.composition.overlap import Overlap
+from modcirc.composition.overlap import Overlap, Overlaps
 from modcirc.composition.participation import ClaimRow, Matrix
 from modcirc.measurements.sampling import Chance
 from modcirc.report.records import Records, Tables, pick, spread
@@ -41,7 +41,11 @@ def participation(result: Matrix) -> Records:
 
 
 def overlap(rows: Iterable[Overlap]) -> Records:
-    return [pick(o, "a", "b", "units", "coefficient", "jaccard", "chance", "p", "shared") for o in rows]
+    return [
+        {"a": o["a"], "b": o["b"], "units": str(o["units"]), "coefficient": o["coefficient"], "jaccard": o["jaccard"]}
+        | {"chance": o["chance"], "p": o["p"], "shared": " ".join(o["shared"])}
+        for o in (rows.fields() if isinstance(rows, Overlaps) else map(vars, rows))
+    ]
 
 
 def readings(findings: Iterable[Finding]) -> Records:
