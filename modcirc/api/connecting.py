@@ -15,7 +15,7 @@ from modcirc.claims.evidence import Tier
 from modcirc.composition import connectome as connecting
 from modcirc.composition import interference as interfering
 from modcirc.composition.entry import Entry, entry
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.composition.participation import arranged
 from modcirc.composition.suite import suite_scopes
 from modcirc.conventions import GRAPH_EDGES
@@ -48,7 +48,7 @@ def interference(
     `units` is heads, or all to knock out their MLPs too.
     """
     registry = open_registry(workspace := workspace_of(options))
-    if (chosen := Units.parse(units, "unit")) not in (Units.HEADS, Units.ALL):
+    if (chosen := Units.parse(units, "unit")) not in UNITS:
         raise InputError(f"Circuits are knocked out as components, not as {chosen}. Use heads or all.")
     if ids := [name for listed in claims for name in names(listed)]:
         if len(given := on_one_model(list(map(registry.claim, ids)))) < 2:

@@ -62,10 +62,7 @@ class Result(Generic[T]):
         """One of the result's Altair charts, by default the main one."""
         from modcirc.report import charts
 
-        drawn: altair.TopLevelMixin = getattr(charts, _choose(chart, self._layout.charts, "chart"))(
-            self.data, **options
-        )
-        return drawn
+        return charts.draw(_choose(chart, self._layout.charts, "chart"), self.data, **options)
 
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = json.loads(self.to_json())

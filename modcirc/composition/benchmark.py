@@ -1,6 +1,6 @@
 """The audit of a whole model: every claim about it, against a suite of tasks and corpora (Tower 2026, section 8.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modcirc.claims.claim import Claim
@@ -23,13 +23,12 @@ from modcirc.composition.coverage import (
 from modcirc.composition.criterion import criterion
 from modcirc.composition.denominators import CAUSAL, DENOMINATORS, Setting
 from modcirc.composition.lacking import judged_among, lacking
-from modcirc.composition.overlap import Overlaps, Units
+from modcirc.composition.overlap import UNITS, Overlaps, Units
 from modcirc.composition.participation import arranged, matrix, sources_of
 from modcirc.composition.scopes import CLUSTER, Scope
 from modcirc.composition.scores import summarise
 from modcirc.composition.suite import (
     BY_TASK,
-    UNITS,
     FamilyCoverage,
     GrowthStep,
     SuiteCoverage,
@@ -81,7 +80,7 @@ def benchmark(
     claims = arranged(members, tasks)
     scopes = suite_scopes(claims, tasks, tier)
     sweeps = [SuiteCoverage(model, each, scopes) for m in methods if (each := _by_method(lab, trials, m))]
-    rows = list(_rows(Setting(lab, model, [trial.effects.task for trial in trials], corpora, methods), scopes, sweeps))
+    rows = _rows(Setting(lab, model, [trial.effects.task for trial in trials], corpora, methods), scopes, sweeps)
     found = sweeps[0] if sweeps else None
     by_component = component_effects(found.causal, scopes[1]) if found else []
     measured = Coverage(
@@ -89,7 +88,7 @@ def benchmark(
         tasks=[summarise(trial.effects) for trial in trials],
         corpus=corpora[0].name,
         scopes=list(map(scope_row, scopes)),
-        coverage=[row for scope in scopes for row in rows if row.scope == scope.name],
+        coverage=rows,
         marginal=marginals(scopes[1], model, found.causal if found else None),
         effects=by_component,
         unclaimed=[_lead(row, by_component.index(row), found) for row in strongest_unclaimed(by_component) if found],
@@ -128,20 +127,19 @@ def benchmark(
 
 def _by_method(lab: Lab, trials: Sequence[Trial], method: Method) -> list[Trial]:
     """Empty unless every task has that method's effects."""
-    found = [(trial, effects(lab, trial.effects.task, method)) for trial in trials]
-    measured = [replace(trial, effects=each) for trial, each in found if each]
+    found = lab.map(lambda trial: effects(lab, trial.effects.task, method), trials)
+    measured = [replace(trial, effects=each) for trial, each in zip(trials, found, strict=True) if each]
     return measured if len(measured) == len(trials) else []
 
 
-def _rows(setting: Setting, scopes: Sequence[Scope], sweeps: Sequence[SuiteCoverage]) -> Iterator[CoverageRow]:
-    for name, denominator in DENOMINATORS.items():
-        if name == CAUSAL:
-            yield from (row for sweep in sweeps for row in _causal_rows(sweep, scopes))
-        elif setting.tasks or denominator.needs != "tasks":
-            # The model is run for the published union alone: any new claim of the user's would else cost minutes.
-            chosen = scopes if denominator.needs == "shape" else scopes[1:2]
-            for measure in denominator.measures(setting):
-                yield from (row for scope in chosen for row in coverage_rows(name, measure, scope))
+def _rows(setting: Setting, scopes: Sequence[Scope], sweeps: Sequence[SuiteCoverage]) -> list[CoverageRow]:
+    """The model is run for the published union alone: any new claim of the user's would else cost minutes."""
+    chosen = {"shape": scopes, "model": scopes[1:2], "tasks": scopes[1:2] if setting.tasks else []}
+    others = {name: each for name, each in DENOMINATORS.items() if name != CAUSAL and chosen[each.needs]}
+    wanted = [(name, m, scope) for name, d in others.items() for m in d.measures(setting) for scope in chosen[d.needs]]
+    rows = coverage_rows(setting.lab, wanted) + [row for sweep in sweeps for row in _causal_rows(sweep, scopes)]
+    order = [(scope.name, name) for scope in scopes for name in DENOMINATORS]
+    return sorted(rows, key=lambda row: order.index((row.scope, row.denominator)))
 
 
 def _causal_rows(sweep: SuiteCoverage, scopes: Sequence[Scope]) -> list[CoverageRow]:
@@ -149,8 +147,7 @@ def _causal_rows(sweep: SuiteCoverage, scopes: Sequence[Scope]) -> list[Coverage
     rows = []
     for units in UNITS:
         for scope, figure in zip(scopes, sweep.figures(units), strict=True):
-            union = {c for c in scope.union if units is Units.ALL or not c.is_mlp}
-            largest = {} if scope.name in BY_TASK else sweep.causal(union, units).largest
+            largest = {} if scope.name in BY_TASK else sweep.causal(scope.holding(units), units).largest
             rows.append(
                 coverage_row(CAUSAL, sweep.causal, scope, units, replace(figure, sample=sample, largest=largest))
             )

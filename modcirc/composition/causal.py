@@ -14,7 +14,7 @@ from modcirc.claims.components import Component
 from modcirc.claims.models import Model
 from modcirc.claims.spaces import Mask, space_of
 from modcirc.composition.figures import Draws, Figure
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.conventions import RANDOM_SETS
 from modcirc.measurements.effects import Effects, Method, effects
 from modcirc.measurements.lab import Lab
@@ -45,7 +45,7 @@ class CausalContribution:
     def mean_of(cls, parts: Iterable[Self]) -> Self:
         """Of single tasks, which are taken one at a time: a suite's would fill the memory."""
         tasks: list[Effects] = []
-        sums: dict[Units, Any] = dict.fromkeys((Units.ALL, Units.HEADS), 0.0)
+        sums: dict[Units, Any] = dict.fromkeys(UNITS, 0.0)
         for part in parts:
             tasks += part.tasks
             for units in sums:
@@ -91,7 +91,7 @@ def causal_measures(
     lab: Lab, model: Model, tasks: Sequence[Task], methods: Sequence[Method]
 ) -> list[CausalContribution]:
     """One for each method whose measurements are all at hand."""
-    found = [[effects(lab, task, method) for task in tasks] for method in methods]
+    found = lab.map(lambda method: lab.map(lambda task: effects(lab, task, method), tasks), methods)
     complete = [by_task for by_task in found if all(by_task)]
     return [CausalContribution.mean_of(CausalContribution.on(model, e) for e in each if e) for each in complete]
 

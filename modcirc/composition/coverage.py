@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modcirc.claims.components import Component, heads_of, names
+from modcirc.claims.components import Component, names
 from modcirc.claims.models import Model
 from modcirc.composition.causal import CausalContribution
 from modcirc.composition.denominators import DENOMINATORS, Measure, Setting
 from modcirc.composition.figures import Figure, LayerFigure, exactly
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.composition.scopes import Scope
 from modcirc.composition.scores import TaskSummary, summarise
 from modcirc.measurements.effects import Method
@@ -109,7 +109,7 @@ def coverage(
     setting = Setting(lab, model, [task for task in tasks.values() if task], [corpus], methods)
     at_hand = {"shape": True, "model": not model.unavailable, "tasks": not cannot_run}
     measures = [(name, m) for name, d in DENOMINATORS.items() if at_hand[d.needs] for m in d.measures(setting)]
-    rows = [row for scope in scopes for name, measure in measures for row in coverage_rows(name, measure, scope)]
+    rows = coverage_rows(lab, [(name, measure, scope) for scope in scopes for name, measure in measures])
     headline = next((measure for _, measure in measures if isinstance(measure, CausalContribution)), None)
     by_component = component_effects(headline, scopes[0]) if headline else []
     return Coverage(
@@ -130,11 +130,14 @@ def scope_row(scope: Scope) -> ScopeRow:
     return ScopeRow(scope.name, [c.id for c in scope.claims], scope.left_out, names(scope.union), scope.is_upper_bound)
 
 
-def coverage_rows(denominator: str, measure: Measure, scope: Scope) -> list[CoverageRow]:
-    """For all components, and for heads alone."""
-    unions = {Units.ALL: scope.union, Units.HEADS: heads_of(scope.union)}
-    figures = {units: measure(union, units) for units, union in unions.items()}
-    return [coverage_row(denominator, measure, scope, units, figure) for units, figure in figures.items() if figure]
+def coverage_rows(lab: Lab, wanted: Sequence[tuple[str, Measure, Scope]]) -> list[CoverageRow]:
+    """Of each denominator's measure on a scope: for all components, and for heads alone."""
+
+    def row(denominator: str, measure: Measure, scope: Scope, units: Units) -> CoverageRow | None:
+        figure = measure(scope.holding(units), units)
+        return coverage_row(denominator, measure, scope, units, figure) if figure else None
+
+    return list(filter(None, lab.map(lambda each: row(*each), [(*one, units) for one in wanted for units in UNITS])))
 
 
 def coverage_row(denominator: str, measure: Measure, scope: Scope, units: Units, figure: Figure) -> CoverageRow:

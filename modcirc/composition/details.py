@@ -9,7 +9,7 @@ from modcirc.claims.claim_form import Source
 from modcirc.claims.evidence import Tier
 from modcirc.claims.findings import Finding
 from modcirc.claims.reconciliations import Reconciliation
-from modcirc.composition.overlap import Overlap, Units, overlap, units_of
+from modcirc.composition.overlap import UNITS, Overlap, Units, overlap, units_of
 from modcirc.composition.participation import ClaimRow, claim_row, sources_of
 from modcirc.composition.role_overlap import RoleOverlap
 from modcirc.errors import short_path
@@ -64,7 +64,7 @@ class Comparison:
 
 def compare(a: Claim, b: Claim, units: Units, by_role: RoleOverlap | None = None) -> Comparison:
     row = overlap(a, b, units)
-    is_listed = not row.undefined and units in (Units.HEADS, Units.ALL)
+    is_listed = not row.undefined and units in UNITS
     sets = (units_of(a, units), units_of(b, units)) if is_listed else (set(), set())
     only = [[str(unit) for unit in sorted(own - other)] for own, other in (sets, sets[::-1])]
     return Comparison([row], [claim_row(a), claim_row(b)], only, by_role)

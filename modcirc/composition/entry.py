@@ -74,7 +74,7 @@ class Entry:
 
 def connections_on(lab: Lab, model: Model, trials: Sequence[Trial]) -> Connections:
     """There are none unless every task's edges are at hand."""
-    found = [edge_effects(lab, trial.effects.task) for trial in trials]
+    found = lab.map(lambda trial: edge_effects(lab, trial.effects.task), trials)
     return Connections(model, [task for task in found if task] if all(found) else [])
 
 

@@ -97,8 +97,9 @@ def interference(lab: Lab, claims: Sequence[Claim], tasks: Mapping[str, Task | N
         c.id: f"it holds no {'head' if units is Units.HEADS else 'component'}" for c in claims if not units_of(c, units)
     }
     circuits, rows, pairs = [claim for claim in claims if claim.id not in left_out], [], []
-    for a, b in combinations(circuits, 2):
-        found = [_knock_out(lab, x, y, task, units) for x, y in ((a, b), (b, a)) if (task := tasks[x.task])]
+    ways = [(x, y, task) for a, b in combinations(circuits, 2) for x, y in ((a, b), (b, a)) if (task := tasks[x.task])]
+    results = lab.map(lambda way: _knock_out(lab, *way, units), ways)
+    for (a, b), *found in zip(combinations(circuits, 2), results[::2], results[1::2], strict=True):
         left_out |= {claim.id: row for claim, row in zip((a, b), found, strict=True) if isinstance(row, str)}
         rows += (measured := [row for row in found if isinstance(row, KnockOut)])
         if len(measured) == 2:
@@ -121,7 +122,7 @@ def verdict(interaction: Loss, shared: Loss, is_nested: bool) -> str:
 
 def _knock_out(lab: Lab, circuit: Claim, other: Claim, task: Task, units: Units) -> KnockOut | str | None:
     """Text says why the task cannot be used. None if a measurement is missing."""
-    a, b = (claim.heads if units is Units.HEADS else claim.components for claim in (circuit, other))
+    a, b = (frozenset(units_of(claim, units)) for claim in (circuit, other))
     what = f"knock-outs of {circuit.id} and {other.id} on {task.name}"
     metrics = _without(lab, task, [a, b, a | b, a & b], what)
     if metrics is not None and (fault := skill(task.metric, metrics[:, 0], metrics[:, 1], lab.seed).fault):

@@ -24,6 +24,10 @@ class Units(Word):
     NEURONS = "neurons"
 
 
+UNITS = (Units.ALL, Units.HEADS)
+"""Coverage is given in these, side by side."""
+
+
 @dataclass(frozen=True)
 class Overlap:
     a: str
@@ -117,7 +121,7 @@ class Overlaps:
         return self.among(None)
 
     def among(self, ids: Set[str] | None) -> Iterator[Overlap]:
-        return (Overlap(**fields | {"units": Units.HEADS}) for fields in self.fields(ids))
+        return (Overlap(units=Units(fields.pop("units")), **fields) for fields in self.fields(ids))
 
     def fields(self, ids: Set[str] | None = None) -> Iterator[dict[str, Any]]:
         """The rows as plain data. Pairs of the same sizes that share as many heads have the same figures."""

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Level
-from modcirc.claims.components import Component
+from modcirc.claims.components import Component, heads_of
 from modcirc.claims.evidence import Tier, View
+from modcirc.composition.overlap import Units
 from modcirc.conventions import LARGEST_COUNTED_SHARE_OF_HEADS
 
 BEHAVIOUR, CLUSTER, EXTENDED, GIVEN = "behaviour", "cluster", "extended", "given"
@@ -23,6 +24,9 @@ class Scope:
     @cached_property
     def union(self) -> frozenset[Component]:
         return frozenset().union(*(claim.components for claim in self.claims))
+
+    def holding(self, units: Units) -> frozenset[Component]:
+        return heads_of(self.union) if units is Units.HEADS else self.union
 
     @cached_property
     def is_upper_bound(self) -> bool:

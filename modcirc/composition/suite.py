@@ -20,7 +20,7 @@ from modcirc.claims.models import Model
 from modcirc.claims.spaces import Mask, space_of
 from modcirc.composition.causal import CausalContribution
 from modcirc.composition.figures import Draws, Figure
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED, Scope, cluster_scopes, given_scope
 from modcirc.conventions import MOST_CIRCUITS_BY_TASKS
 from modcirc.measurements.sampling import Chance, Interval
@@ -29,7 +29,6 @@ from modcirc.measurements.suite import Trial
 EXTENDED_BEHAVIOUR = "extended-behaviour"
 BY_TASK = (BEHAVIOUR, EXTENDED_BEHAVIOUR)
 """In these scopes a claim counts only for its own task."""
-UNITS = (Units.ALL, Units.HEADS)
 
 
 @dataclass(frozen=True)

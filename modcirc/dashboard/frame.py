@@ -1,6 +1,5 @@
 """What surrounds every page: navigation, the choice of cluster, and errors."""
 
-import altair as alt
 import streamlit as st
 
 from modcirc.dashboard import widgets
@@ -39,7 +38,6 @@ div:has(> .st-key-sticky) { position: sticky; top: 4.5rem; }
 
 
 def draw() -> None:
-    alt.utils.schemapi.disable_debug_mode()  # It checks every part of a chart against the schema as it is made.
     st.html(f"<style>{stylesheet()}{_STYLE}</style>")
     views: list[View] = []
     pages = [

@@ -6,9 +6,9 @@ from modcirc.composition.benchmark import Benchmark, Lead
 from modcirc.composition.coverage import CoverageRow
 from modcirc.composition.denominators import CAUSAL, COUNT, DENOMINATORS
 from modcirc.composition.figures import VERSUS_CHANCE
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED
-from modcirc.composition.suite import EXTENDED_BEHAVIOUR, UNITS, Covered, Share
+from modcirc.composition.suite import EXTENDED_BEHAVIOUR, Covered, Share
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
 from modcirc.measurements.suite import LeftOut

@@ -5,7 +5,7 @@ from itertools import groupby
 from string import ascii_uppercase
 
 from modcirc.claims.claim_form import Origin
-from modcirc.composition.overlap import Overlap, Units
+from modcirc.composition.overlap import UNITS, Overlap, Units
 from modcirc.composition.participation import ClaimRow, Matrix
 from modcirc.conventions import SIGNIFICANT
 from modcirc.report import claim_records
@@ -153,7 +153,7 @@ def overlap_in_words(row: Overlap, a: ClaimRow, b: ClaimRow) -> Document:
             f"{percent(row.jaccard)}.{caveat}"
         ),
     ]
-    if row.shared and row.units in (Units.HEADS, Units.ALL):
+    if row.shared and row.units in UNITS:
         blocks.append(
             Table(["shared", a.id, b.id], [[name, roles_of(a, name), roles_of(b, name)] for name in row.shared])
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from modcirc.composition.coverage import Coverage, CoverageRow, ScopeRow
 from modcirc.composition.denominators import CAUSAL, DENOMINATORS, VARIANCE, Denominator
 from modcirc.composition.figures import VERSUS_CHANCE
-from modcirc.composition.overlap import Units
+from modcirc.composition.overlap import UNITS, Units
 from modcirc.composition.scores import TaskSummary
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
@@ -43,7 +43,7 @@ def in_plain_words(result: Coverage, scope: ScopeRow, subject: str) -> Document:
     """One figure for each denominator. `subject` names the claims."""
     items, tasks = [], listed(task.task for task in result.tasks)
     for name, denominator in DENOMINATORS.items():
-        row, heads = (result.row(name, units, scope.scope) for units in (Units.ALL, Units.HEADS))
+        row, heads = (result.row(name, units, scope.scope) for units in UNITS)
         if row is None:
             items.append(f"{name.replace('-', ' ').capitalize()} is not measured. {_why_missing(result, denominator)}")
             continue
@@ -82,7 +82,7 @@ def scope_line(result: Coverage, name: str) -> str:
 def figure_cards(result: Coverage, scope: str | None = None) -> Cards:
     cards = []
     for name, denominator in DENOMINATORS.items():
-        row, heads = (result.row(name, units, scope) for units in (Units.ALL, Units.HEADS))
+        row, heads = (result.row(name, units, scope) for units in UNITS)
         if row is None:
             cards.append(Card(denominator.title, "not measured", [_why_missing(result, denominator)]))
             continue
@@ -145,10 +145,7 @@ def coverage_table(result: Coverage, scope: str) -> Table:
     for row in result.coverage:
         if row.scope == scope:
             cells.setdefault(measure_name(row), {})[row.units] = coverage_cells(row)
-    rows = [
-        [name, *(c for units in (Units.ALL, Units.HEADS) for c in found.get(units, [""] * 3))]
-        for name, found in cells.items()
-    ]
+    rows = [[name, *(c for units in UNITS for c in found.get(units, [""] * 3))] for name, found in cells.items()]
     return Table(["", "all", "interval", "chance", "heads", "interval", "chance"], rows, "lrllrll")
 
 

@@ -1,5 +1,9 @@
 """Altair charts, shared by notebooks and every other display."""
 
+from typing import Any
+
+import altair as alt
+
 from modcirc.report.charts.benchmark import growth, tasks_by_circuits
 from modcirc.report.charts.circuit import circuit
 from modcirc.report.charts.connectome import knock_outs, task_effects
@@ -29,3 +33,9 @@ __all__ = [
     "tiers",
     "variance",
 ]
+
+
+def draw(name: str, data: object, **options: Any) -> alt.TopLevelMixin:
+    with alt.utils.schemapi.debug_mode(False):  # It would check every part against the schema as it is made.
+        drawn: alt.TopLevelMixin = globals()[name](data, **options)
+    return drawn
