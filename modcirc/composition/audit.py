@@ -1,7 +1,7 @@
 """The audit of a cluster: its matrix, overlaps, coverage and verdict."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Source
@@ -15,7 +15,7 @@ from modcirc.composition.criterion import Criterion, criterion
 from modcirc.composition.lacking import Lacking, judged_among, lacking, with_role_claims
 from modcirc.composition.overlap import Overlaps
 from modcirc.composition.participation import ClaimRow, Matrix, arranged, claim_row, matrix, sources_of
-from modcirc.composition.scopes import cluster_scopes
+from modcirc.composition.scopes import Scope, cluster_scopes
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
 from modcirc.tasks.task import Corpus, Task
@@ -50,30 +50,41 @@ def audit(
     methods: Sequence[Method],
     tier: Tier,
 ) -> Audit:
-    model, focus = cluster.model, cluster.stated.focus
-    claims = arranged(members, tasks, focus)
-    scopes = cluster_scopes(claims, tasks, focus, tier)
-    measured = coverage(lab, model, scopes, tasks, corpus, methods)
-    judged = judged_among(claims, cluster)
-    missing = lacking(judged, with_role_claims(judged, related, cluster), lab.workspace)
-    verdicts = criterion(cluster, judged, scopes[0], measured, tier, related, missing.reconciliations)
-    steps = missing.steps(cluster)
-    steps += [s for v in (verdicts.measured, verdicts.published) for c in v.conditions.values() for s in c.next]
-    if measured.unclaimed:
-        why = (
-            f"Study {measured.unclaimed[0].component}, the strongest component that is not covered. Start by patching."
-        )
+    claims = arranged(members, tasks, cluster.stated.focus)
+    scopes = cluster_scopes(claims, tasks, cluster.stated.focus, tier)
+    measured = coverage(lab, cluster.model, scopes, tasks, corpus, methods)
+    found = judge(lab, cluster, claims, related, list(tasks), scopes[0], measured, tier)
+    steps = [*found.lacking.steps(cluster), *found.next, *found.criterion.published.steps]
+    for row in measured.unclaimed[:1]:
+        why = f"Study {row.component}, the strongest component that is not covered. Start by patching."
         steps.append(
             step(why, "score", cluster.stated.behaviour[0], "--method", "patching", "--model", cluster.stated.model)
         )
+    return replace(found, next=list(dict.fromkeys(steps)))
+
+
+def judge(
+    lab: Lab,
+    cluster: Cluster,
+    claims: Sequence[Claim],
+    related: Sequence[Claim],
+    tasks: list[str],
+    headline: Scope,
+    measured: Coverage,
+    tier: Tier,
+) -> Audit:
+    """All that follows from the coverage and the `arranged` claims. Its steps are those of the measured verdict."""
+    model, judged = cluster.model, judged_among(claims, cluster)
+    missing = lacking(judged, with_role_claims(judged, related, cluster), lab.workspace)
+    verdicts = criterion(cluster, judged, headline, measured, tier, related, missing.reconciliations)
     return Audit(
         **vars(measured) | vars(matrix(model, claims, tasks)),
         id=cluster.id,
         title=cluster.stated.title or cluster.id,
         model_name=model.name,
         revision=model.revision,
-        behaviour=list(tasks),
-        focus=focus,
+        behaviour=tasks,
+        focus=cluster.stated.focus,
         required_tier=tier,
         criterion=verdicts,
         reconciliations=tests_among(with_role_claims(claims, related, cluster)),
@@ -81,5 +92,5 @@ def audit(
         overlap=Overlaps(claims),
         related=[claim_row(claim) for claim in related],
         sources=[*sources_of([*claims, *related]), *(q.source for q in cluster.stated.open_questions if q.source)],
-        next=list(dict.fromkeys(steps)),
+        next=verdicts.measured.steps,
     )

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from modcirc.claims.claim import Claim
 from modcirc.claims.cluster import Cluster
 from modcirc.claims.evidence import Tier
-from modcirc.composition.audit import Audit
-from modcirc.composition.coherence import tests_among
+from modcirc.composition.audit import Audit, judge
 from modcirc.composition.conditions import Step, step
 from modcirc.composition.coverage import (
     ComponentEffect,
@@ -20,11 +19,9 @@ from modcirc.composition.coverage import (
     scope_row,
     strongest_unclaimed,
 )
-from modcirc.composition.criterion import criterion
 from modcirc.composition.denominators import CAUSAL, DENOMINATORS, Setting
-from modcirc.composition.lacking import judged_among, lacking
-from modcirc.composition.overlap import UNITS, Overlaps, Units
-from modcirc.composition.participation import arranged, matrix, sources_of
+from modcirc.composition.overlap import UNITS, Units
+from modcirc.composition.participation import arranged
 from modcirc.composition.scopes import CLUSTER, Scope
 from modcirc.composition.scores import summarise
 from modcirc.composition.suite import (
@@ -97,26 +94,10 @@ def benchmark(
     )
     if tasks:
         cluster = replace(cluster, stated=cluster.stated.model_copy(update={"behaviour": tuple(tasks)}))
-    judged = judged_among(claims, cluster)
-    missing = lacking(judged, judged, lab.workspace)
-    verdicts = criterion(cluster, judged, scopes[0], measured, tier, (), missing.reconciliations)
-    steps = [s for condition in verdicts.measured.conditions.values() for s in condition.next]
+    whole = judge(lab, cluster, claims, (), tasks, scopes[0], measured, tier)
+    steps = [*(_studies(cluster, measured, found.tasks) if found else []), *whole.next]
     return Benchmark(
-        **vars(measured) | vars(matrix(model, claims, tasks)),
-        id=cluster.id,
-        title=cluster.stated.title or cluster.id,
-        model_name=model.name,
-        revision=model.revision,
-        behaviour=tasks,
-        focus=None,
-        required_tier=tier,
-        criterion=verdicts,
-        reconciliations=tests_among(claims),
-        lacking=missing,
-        overlap=Overlaps(claims),
-        related=[],
-        sources=sources_of(claims),
-        next=list(dict.fromkeys([*(_studies(cluster, measured, found.tasks) if found else []), *steps])),
+        **vars(replace(whole, next=list(dict.fromkeys(steps)))),
         corpora=[corpus.name for corpus in corpora],
         suite=found.tasks if found else [],
         families=found.families() if found else [],

@@ -6,7 +6,6 @@ metric can be averaged, and a component's connections come mostly from the tasks
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from modcirc.claims.claim_form import Level
 from modcirc.claims.components import Component
 from modcirc.claims.models import Model
 from modcirc.claims.spaces import Edges, space_of
-from modcirc.conventions import CONFIDENCE
+from modcirc.composition.figures import STANDARD_ERRORS
 from modcirc.measurements.edges import EdgeEffects
 from modcirc.measurements.sampling import Interval
 
@@ -74,7 +73,7 @@ class Connections:
         shares = weights.sum(0) / total
         best = np.argsort(-shares, kind="stable")[:count]
         margins = np.array([task.standard_error[edges[best]] for task in self._tasks])
-        margins *= NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+        margins *= STANDARD_ERRORS
         spreads = np.linalg.norm(margins / self._totals[:, None], axis=0) / total
         rows = []
         for n, edge, spread, by_task in zip(best, edges[best], spreads.tolist(), margins.T, strict=True):

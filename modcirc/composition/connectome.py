@@ -53,8 +53,9 @@ def connectome(
     behaviour, cluster, *_ = suite_scopes(claims, tasks, Tier.CAUSAL)
     shares = np.array([normalise(np.abs(trial.effects.mean)) for trial in trials]).reshape(-1, len(model.components))
     unions, nodes = [union_for(behaviour, task) for task in tasks], []
+    given = roles_given(set(model.components), claims, cluster)
     for component, by_task in zip(model.components, shares.T, strict=True):
-        roles = list(dict.fromkeys(row.role for row in roles_given(component, claims, cluster) if row.role))
+        roles = list(dict.fromkeys(row.role for row in given[component] if row.role))
         total, held = float(by_task.sum()), float(by_task @ [component in union for union in unions])
         figures = (total / len(tasks) if tasks else None, held / total if total else None)
         nodes.append(Node(str(component), component.layer, roles, *figures))

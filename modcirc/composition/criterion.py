@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from modcirc.claims.claim import Claim
+from modcirc.claims.claim_form import Origin
 from modcirc.claims.cluster import Cluster
 from modcirc.claims.evidence import Kind, Outcome, Tier
 from modcirc.composition.coherence import coherence, measured_coherence
-from modcirc.composition.conditions import Condition, Status, step
+from modcirc.composition.conditions import Condition, Status, Step, step
 from modcirc.composition.coverage import Coverage
 from modcirc.composition.denominators import CAUSAL
 from modcirc.composition.lacking import with_role_claims
@@ -27,6 +28,10 @@ class Verdict:
     @property
     def conditions(self) -> dict[str, Condition]:
         return vars(self)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for condition in self.conditions.values() for step in condition.next]
 
     @property
     def passed(self) -> int:
@@ -51,8 +56,8 @@ def criterion(
     headline: Scope,
     measured: Coverage,
     tier: Tier,
-    related: Sequence[Claim] = (),
-    lacking: Sequence[tuple[str, str]] = (),
+    related: Sequence[Claim],
+    lacking: Sequence[tuple[str, str]],
 ) -> Criterion:
     """`claims` are those that the verdict is on. `lacking` are the pairs of them that have yet to be reconciled."""
     tested = measured_coherence(with_role_claims(claims, related, cluster), cluster, lacking)
@@ -102,9 +107,22 @@ def validity(claims: Sequence[Claim], cluster: Cluster) -> Condition:
     reasons = [f"{rounded_down:g}% of the weight of {counted(len(claims), 'claim')} is at {Tier.CAUSAL} or above."]
     if not weak:
         return Condition(status, reasons, graded)
-    first = max((claim for claim in claims if claim.id in weak), key=lambda claim: claim.tier.rank).id
-    test = step(f"Record any published patching or interchange that supports {first}.", "claim", "edit", first)
-    return Condition(status, [*reasons, f"Below it: {listed(weak.values())}."], graded, [test])
+    reasons.append(f"Below {Tier.CAUSAL}: {listed(weak.values())}.")
+    return Condition(status, reasons, graded, _raising([claim for claim in claims if claim.id in weak])[:1])
+
+
+def _raising(weak: Sequence[Claim]) -> list[Step]:
+    """No source reports on a discovered claim, and none outweighs modcirc's own test."""
+    ranked = sorted(weak, key=lambda claim: -claim.tier.rank)
+    return [
+        step(f"Record any published patching or interchange that supports {claim.id}.", "claim", "edit", claim.id)
+        for claim in ranked
+        if not claim.findings and claim.origin is not Origin.DISCOVERED
+    ] + [
+        step(f"See why the tests do not support {c.id}.", "verify", c.id)
+        for c in ranked
+        if c.outcome is Outcome.INCONCLUSIVE
+    ]
 
 
 def published_coverage(claims: Sequence[Claim], headline: Scope, cluster: Cluster) -> Condition:

@@ -83,7 +83,7 @@ def entry(lab: Lab, model: Model, component: Component, members: Sequence[Claim]
     claims = arranged(members, tasks := [trial.name for trial in trials])
     behaviour, cluster, *_ = suite_scopes(claims, tasks, tier)
     measured = [_task_effect(model, component, trial, behaviour) for trial in trials]
-    effects, roles = [row for row, _ in measured], roles_given(component, claims, cluster)
+    effects, roles = [row for row, _ in measured], roles_given({component}, claims, cluster)[component]
     explained = _explained(model, component, measured, behaviour, lab.seed)
     connections = connections_on(lab, model, trials)
     return Entry(

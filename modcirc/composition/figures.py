@@ -1,8 +1,10 @@
 """A share with its interval and what chance gives, and the draws that those come from."""
 
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import Literal
 
+from modcirc.conventions import CONFIDENCE
 from modcirc.measurements.sampling import (
     Chance,
     Floats,
@@ -12,6 +14,8 @@ from modcirc.measurements.sampling import (
 )
 
 VERSUS_CHANCE = {"above": "above chance", "within": "no better than chance", "below": "below chance"}
+STANDARD_ERRORS = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+"""To each side of an estimate, where there is no bootstrap."""
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from modcirc.claims.claim import NO_ROLE, Claim
+from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Role
 from modcirc.claims.components import names
 from modcirc.claims.evidence import View
 from modcirc.claims.pairing import role_named
 from modcirc.composition.overlap import overlap_coefficient, p_value
+from modcirc.composition.participation import UNNAMED_ROLES
 from modcirc.files.yaml_file import plain_key
 from modcirc.measurements.roles import Signature
 
@@ -57,7 +58,7 @@ def role_overlap(claims: Mapping[Claim, Mapping[Role, Signature]]) -> RoleOverla
 
 def _stated(claim: Claim) -> dict[str, str]:
     own = claim.view == View.ROLE and (claim.stated.role or role_named(claim.stated.definition or ""))
-    return {plain_key(role): str(role) for role in ([own] if own else claim.roles) if role not in (NO_ROLE, "other")}
+    return {plain_key(role): str(role) for role in ([own] if own else claim.roles) if role.lower() not in UNNAMED_ROLES}
 
 
 def _holding(claim: Claim, signature: Signature) -> Holding:

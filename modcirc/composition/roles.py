@@ -1,6 +1,6 @@
 """The roles that claims give to one component, and where they conflict."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -36,15 +36,17 @@ class Conflict:
     description: str
 
 
-def roles_given(component: Component, claims: Sequence[Claim], counted: Scope) -> list[Role]:
+def roles_given(components: Set[Component], claims: Sequence[Claim], counted: Scope) -> dict[Component, list[Role]]:
     ids = {copy.id for claim in counted.claims for copy in claim.with_copies}
-    return [
-        Role(c.id, c.task, None if role.lower() in UNNAMED_ROLES else role, c.origin, c.role_tiers[role], c.id in ids)
-        for claim in claims
-        for c in claim.with_copies
-        for role, members in c.roles.items()
-        if component in members
-    ]
+    given: dict[Component, list[Role]] = {component: [] for component in components}
+    for c in (copy for claim in claims for copy in claim.with_copies):
+        for role, members in c.roles.items():
+            if held := members & components:
+                name = None if role.lower() in UNNAMED_ROLES else role
+                row = Role(c.id, c.task, name, c.origin, c.role_tiers[role], c.id in ids)
+                for component in held:
+                    given[component].append(row)
+    return given
 
 
 def conflicts(roles: Sequence[Role], effects: Mapping[str, Interval]) -> list[Conflict]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Level
 from modcirc.claims.components import Component, heads_of
-from modcirc.claims.evidence import Tier, View
+from modcirc.claims.evidence import Tier
 from modcirc.composition.overlap import Units
 from modcirc.conventions import LARGEST_COUNTED_SHARE_OF_HEADS
 
@@ -65,13 +65,7 @@ def _scope(name: str, claims: Sequence[Claim], reasons: dict[str, str | None]) -
 
 
 def _no_components(claim: Claim) -> str | None:
-    if claim.components:
-        return None
-    return (
-        "it holds no whole component"
-        if claim.view == View.OBJECT
-        else "a role, subspace or feature claim adds nothing to a union"
-    )
+    return None if claim.components else f"it {claim.why_no_circuit}"
 
 
 def _why_not_counted(claim: Claim, tier: Tier) -> str | None:

@@ -1,11 +1,10 @@
 """A task's effects, summarised."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import space_of
-from modcirc.conventions import CONFIDENCE
+from modcirc.composition.figures import STANDARD_ERRORS
 from modcirc.measurements.effects import Effects
 from modcirc.measurements.lab import Lab, Provenance
 from modcirc.measurements.sampling import Interval, central_range, interval_around, resampled_means
@@ -65,7 +64,7 @@ def scores(lab: Lab, effects: Effects) -> Scores:
     if effects.level is Level.COMPONENT:
         intervals = list(map(interval_around, means.values(), central_range(effects.resampled).T))
     else:
-        margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * effects.standard_error
+        margin = STANDARD_ERRORS * effects.standard_error
         intervals = list(zip((effects.mean - margin).tolist(), (effects.mean + margin).tolist(), strict=True))
     has_error = "convergence_error" in effects.measurement.arrays
     return Scores(

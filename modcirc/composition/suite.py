@@ -111,6 +111,15 @@ def _date(claim: Claim) -> tuple[int, str, str]:
     return year_of(claim) or 9999, number[1] if number else "none", claim.id
 
 
+def _with_news(history: Sequence[Claim]) -> Iterator[Claim]:
+    """Those that hold a component that no earlier claim about their task does. The others move no figure."""
+    held: dict[str, set[Component]] = {}
+    for claim in history:
+        if not claim.components <= held.setdefault(claim.task, set()):
+            held[claim.task] |= claim.components
+            yield claim
+
+
 def shares(labels: Sequence[str], units: Units, figures: Sequence[Figure]) -> list[Share]:
     rows = zip(labels, figures, strict=True)
     return [Share(label, units, f.value, f.interval, f.chance, f.versus_chance) for label, f in rows]
@@ -123,7 +132,8 @@ class SuiteCoverage:
         self._space, self._trials, self._scopes = space_of(model, Level.COMPONENT), trials, scopes
         self._names = [scope.name for scope in scopes]
         self._history = sorted(scopes[1].claims, key=_date)
-        self._claimed = self._masks([claim.components for claim in self._history])
+        self._news = list(_with_news(self._history))
+        self._claimed = self._masks([claim.components for claim in self._news])
         self._by_family: dict[str, list[dict[Units, Draws]]] = {}
         self._grown: dict[Units, Draws] = {}
         self.tasks: list[TaskCoverage] = []
@@ -134,7 +144,7 @@ class SuiteCoverage:
         return np.array(list(map(self._space.mask, unions)), bool).reshape(-1, len(self._space))
 
     def _sweep(self) -> Iterator[CausalContribution]:
-        circuits = self._scopes[-1 if len(self._scopes) > 2 else 1].claims[:MOST_CIRCUITS_BY_TASKS]
+        circuits = self._scopes[-1].claims[:MOST_CIRCUITS_BY_TASKS]
         circuit_masks, scoped = self._masks([claim.components for claim in circuits]), len(self._scopes)
         for trial in self._trials:
             # On a copy, so that the task's bootstrap is not kept once it has been used.
@@ -160,7 +170,7 @@ class SuiteCoverage:
             yield causal
 
     def _grow(self, causal: CausalContribution, task: str) -> None:
-        about = np.array([claim.task == task for claim in self._history], bool)
+        about = np.array([claim.task == task for claim in self._news], bool)
         if about.any() or not self._grown:
             unions = np.logical_or.accumulate(self._claimed & about[:, None])
             for units in UNITS:
@@ -187,8 +197,10 @@ class SuiteCoverage:
         for units in UNITS:
             draws = {BEHAVIOUR: self._grown[units] / len(self._trials), CLUSTER: self.causal.draws(unions, units)}
             columns += [shares([scope] * len(unions), units, found.figures()) for scope, found in draws.items()]
-        added = np.diff(unions, axis=0, prepend=False)
-        return [
-            GrowthStep(rows, claim.id, year_of(claim), claim.task, names(self._space.members(new)), int(union.sum()))
-            for claim, union, new, *rows in zip(self._history, unions, added, *columns, strict=True)
-        ]
+        rows = dict(zip(self._news, zip(*columns, strict=True), strict=True))
+        steps, union = list[GrowthStep](), frozenset[Component]()
+        for claim in self._history:
+            covered = list(rows[claim]) if claim in rows else steps[-1].coverage
+            new, union = claim.components - union, union | claim.components
+            steps.append(GrowthStep(covered, claim.id, year_of(claim), claim.task, names(new), len(union)))
+        return steps

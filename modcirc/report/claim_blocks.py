@@ -76,7 +76,7 @@ def claim_notes(claims: Sequence[ClaimRow]) -> list[str]:
             notes.append(
                 f"{claim.id} ({claim.origin}) holds {percent(claim.own_share, 2)} of the model's {claim.level}s."
             )
-        elif claim.origin is not Origin.PUBLISHED:
+        elif claim.origin is not Origin.PUBLISHED and "/" not in claim.id:  # `vocab show` lists the modules.
             notes.append(f"{claim.id} ({claim.origin}) names {listed(claim.components, 12) or 'no components'}.")
     return notes
 

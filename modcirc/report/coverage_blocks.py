@@ -7,6 +7,7 @@ from modcirc.composition.coverage import Coverage, CoverageRow, ScopeRow
 from modcirc.composition.denominators import CAUSAL, DENOMINATORS, VARIANCE, Denominator
 from modcirc.composition.figures import VERSUS_CHANCE
 from modcirc.composition.overlap import UNITS, Units
+from modcirc.composition.scopes import BEHAVIOUR, CLUSTER, EXTENDED, GIVEN
 from modcirc.composition.scores import TaskSummary
 from modcirc.conventions import CONFIDENCE, ENOUGH_PAIRS
 from modcirc.measurements.lab import Provenance
@@ -22,10 +23,10 @@ if TYPE_CHECKING:
     from modcirc.composition.suite import Share
 
 SCOPES = {
-    "behaviour": "published claims about the cluster's own tasks",
-    "cluster": "all published members",
-    "extended": "behaviour, with own, imported and discovered members",
-    "given": "the claims given",
+    BEHAVIOUR: "published claims about the cluster's own tasks",
+    CLUSTER: "all published members",
+    EXTENDED: "behaviour, with own, imported and discovered members",
+    GIVEN: "the claims given",
 }
 _SOURCES = {"stored": "Stored", "cached": "From the cache", "computed": "Computed just now", "missing": "Not measured"}
 
@@ -74,9 +75,14 @@ def task_warnings(task: TaskSummary) -> Document:
     return blocks
 
 
+def _described(result: Coverage, scope: str) -> str:
+    """The audit of a claim adds that claim to the headline, published or not."""
+    return SCOPES[scope] + ", and the claim audited" * bool(scope == BEHAVIOUR and getattr(result, "focus", None))
+
+
 def scope_line(result: Coverage, name: str) -> str:
     scope = next(scope for scope in result.scopes if scope.scope == name)
-    return f"{SCOPES[name].capitalize()}: {len(scope.claims):,} counted, holding {union_size(scope)}."
+    return f"{_described(result, name).capitalize()}: {len(scope.claims):,} counted, holding {union_size(scope)}."
 
 
 def figure_cards(result: Coverage, scope: str | None = None) -> Cards:
@@ -126,7 +132,7 @@ def coverage_tables(result: Coverage) -> Document:
     said: set[str] = set()
     for scope in result.scopes:
         bound = "; upper bounds, from what edges or neurons touch" if scope.upper_bound else ""
-        blocks.append(Heading(f"{scope.scope}: {SCOPES[scope.scope]} ({union_size(scope)}{bound})", 3))
+        blocks.append(Heading(f"{scope.scope}: {_described(result, scope.scope)} ({union_size(scope)}{bound})", 3))
         if scope.components:
             blocks += [Figure("coverage", {"scope": scope.scope}), coverage_table(result, scope.scope)]
         if scope is result.scopes[0] and scope.components and result.row(VARIANCE):
@@ -136,7 +142,7 @@ def coverage_tables(result: Coverage) -> Document:
         if new := {id: reason for id, reason in scope.left_out.items() if id not in said}:
             notes.append(f"{'Also left' if len(new) < len(scope.left_out) else 'Left'} out: {left_out(new)}.")
         said |= scope.left_out.keys()
-        blocks.append(Paragraph(" ".join(notes) or counted(len(scope.claims), "claim")))
+        blocks.append(Paragraph(" ".join(notes) or f"It counts {counted(len(scope.claims), 'claim')}."))
     return blocks
 
 

@@ -56,6 +56,7 @@ def discovery_document(found: Discovery) -> Document:
         if found.target
         else "as asked"
     )
+    pruned = f"; {found.size:,} are kept once dead ends are pruned" * (found.level is Level.EDGE)
     missed = found.target is not None and found.faithfulness < found.target
     blocks: Document = [
         Heading(f"{found.id}: a circuit for {found.task} in {found.model}", 1),
@@ -68,7 +69,7 @@ def discovery_document(found: Discovery) -> Document:
         Bullets(
             [
                 f"Ranked by {found.method} on {counted(pairs['ranking'], 'pair')}. Size: {counted(found.asked, unit)}, "
-                f"{wanted}; {found.size:,} are kept once dead ends are pruned.",
+                f"{wanted}{pruned}.",
                 *decisive_lines(found.findings),
                 f"Its tier is {found.claim.tier}. It is saved as {found.claim.file}.",
             ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from modcirc.claims.evidence import Outcome
 from modcirc.claims.findings import DECISIVE, Finding, Reading, Test
+from modcirc.claims.reconciliations import Check
 from modcirc.conventions import ENOUGH_PAIRS
 from modcirc.report.document import Document, Figure, Heading, Paragraph, Table
 from modcirc.report.figures import number, percent, span
@@ -16,8 +17,8 @@ def by_test(findings: Sequence[Finding], test: Test) -> Finding | None:
     return next((finding for finding in findings if finding.test is test), None)
 
 
-def chance_of(reading: Reading, digits: int = 0) -> str:
-    return span((reading.control.low, reading.control.high), digits) if reading.control else ""
+def chance_of(reading: Reading | Check) -> str:
+    return span((reading.control.low, reading.control.high), 0) if reading.control else ""
 
 
 def decisive_lines(findings: Sequence[Finding]) -> list[str]:
@@ -102,11 +103,12 @@ def curve_blocks(findings: Sequence[Finding]) -> Document:
         for name, better in (("cpr", "higher"), ("cmd", "lower"))
     ]
     note = "Both are areas over a linear axis, which the largest circuits dominate. The points, in per cent, say more."
+    note += " A ranking by size takes the absolute scores, and one by sign the signed ones."
     rows = [
-        [r.subject or "", f"{r.asked:,}", f"{r.size:,}", number(r.value), span(r.interval, 0), chance_of(r)]
+        (r.subject or "", f"{r.asked:,}", f"{r.size:,}", number(r.value), span(r.interval, 0), chance_of(r))
         for r in curve.readings
     ]
-    table = Table(["ranking", "asked", "kept", "faithfulness", "interval", "chance"], rows, "lrrr")
+    table = Table(["ranking", "asked", "kept", "faithfulness", "interval", "chance"], list(dict.fromkeys(rows)), "lrrr")
     return [Heading("Faithfulness curve"), Paragraph(" ".join([*areas, note])), Figure("curve"), table]
 
 

@@ -8,6 +8,7 @@ from modcirc.claims.reconciliations import Check, Pairing, Reconciliation, Relat
 from modcirc.composition.conditions import Step
 from modcirc.report.document import Bullets, Document, Heading, Paragraph, Steps, Table
 from modcirc.report.figures import number, span
+from modcirc.report.finding_blocks import chance_of
 from modcirc.report.layouts import Layout
 from modcirc.words import counted, listed
 
@@ -37,12 +38,8 @@ class Completion:
     next: list[Step]
 
 
-def _chance(check: Check) -> str:
-    return span((check.control.low, check.control.high), 0) if check.control else ""
-
-
 def checks_table(checks: Sequence[Check], subject: str) -> Table:
-    rows = [[c.name, number(c.value), span(c.interval, 0) if c.interval else "", _chance(c)] for c in checks]
+    rows = [[c.name, number(c.value), span(c.interval, 0) if c.interval else "", chance_of(c)] for c in checks]
     if all(check.passed is None for check in checks):
         return Table([subject, "value", "interval", "chance"], rows, "lr")
     for row, check in zip(rows, checks, strict=True):

@@ -135,7 +135,7 @@ def test_a_stored_audit_needs_no_network_and_no_heavy_import(no_hub):
 def test_a_report_is_never_written_over_an_input(cli):
     path = claim("mine", ["8.10"])
     before = path.read_text()
-    assert cli("audit", "mine", "--output", path).status == 2 and path.read_text() == before
+    assert cli("audit", "mine", "--stored-only", "--output", path).status == 2 and path.read_text() == before
 
 
 def test_the_version_is_the_packages_and_the_citations_and_the_shell_completes_commands(cli, monkeypatch):

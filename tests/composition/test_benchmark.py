@@ -155,3 +155,12 @@ def test_a_models_name_is_a_target_unless_a_cluster_has_it(cli):
     assert "weights differ" in problems(modcirc.audit, "gpt2", model="pythia-160m")[0]
     write("audit/gpt2.yaml", "model: gpt2\nbehaviour: ioi\n")
     assert modcirc.audit("gpt2", stored_only=True).behaviour == ["ioi"]
+
+
+def test_a_claim_that_adds_nothing_to_its_task_leaves_the_growth_flat_and_one_for_a_new_task_does_not(small, tiny):
+    for id, task, year in (("again", "one", 2023), ("elsewhere", "two", 2025)):
+        claim(id, ["L0H0"], model=tiny, task=task, source={"authors": id, "year": year}, evidence=["path-patching"])
+    _, middle, again, late, elsewhere = small().growth
+    assert (again.claim, again.adds, again.components, again.coverage) == ("again", [], 4, middle.coverage)
+    assert elsewhere.share("cluster").value == near(late.share("cluster").value)
+    assert elsewhere.share("behaviour").value == near(late.share("behaviour").value + share("two", {"L0H0"}) / 3)

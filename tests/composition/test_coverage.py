@@ -152,7 +152,7 @@ def test_what_an_edge_claim_touches_is_an_upper_bound():
     result = modcirc.audit("ioi", stored_only=True)
     assert {r.scope for r in result.coverage if r.upper_bound} == {"extended"}
     assert [c.own_share for c in result.claims if c.id == "edges"] == [2 / 32_491]
-    assert "upper bound" in modcirc.statement("edges").statement
+    assert "upper bound" in modcirc.statement("edges", stored_only=True).statement
 
 
 def test_claims_about_two_models_have_no_union():

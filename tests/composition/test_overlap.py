@@ -60,3 +60,10 @@ def test_other_units():
     edges, everything = (modcirc.overlap("a", "b", units=units).overlap[0] for units in ("edges", "all"))
     assert (edges.shared, edges.coefficient, edges.chance) == (["L5H5->L8H6<v>"], 1 / 2, 4 / 32_491)
     assert (everything.shared, everything.chance) == (["MLP0", "L5H5", "L8H6"], 4 / 156)
+
+
+def test_an_audits_json_gives_each_pair_what_overlap_gives_it():
+    rows = modcirc.audit("ioi", stored_only=True).to_dict()["overlap"]
+    for row in rows[::23]:
+        (alone,) = modcirc.overlap(row["a"], row["b"]).to_dict()["overlap"]
+        assert row == alone | {"p": pytest.approx(min(1, alone["p"] * len(rows)))}

@@ -10,7 +10,7 @@ from modcirc.dashboard.view import View
 from modcirc.report import benchmark_blocks
 from modcirc.report.document import Bullets, Heading, Paragraph, Steps
 
-_UNITS = {"Heads alone": Units.HEADS, "Heads and MLPs": Units.ALL}
+_UNITS = {name: units for units, name in reversed(benchmark_blocks.UNIT_NAMES.items())}
 Result = api.Result[Benchmark]
 
 
