@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 from modcirc.claims.models import LOADED, Fingerprint, Model, Models, from_config, pinned
+from modcirc.engine.startup import collection_paused
 from modcirc.errors import InputError
 from modcirc.files.cache_file import recall, remember
 from modcirc.files.forms import Word
@@ -99,6 +100,7 @@ class Subject:
         return self.fingerprint.weights == Subject(other, self._models, None).fingerprint.weights
 
     @cached_property
+    @collection_paused()
     def engine(self) -> "Engine":
         from modcirc.engine.admission import admit
 
@@ -131,6 +133,7 @@ def _present_fingerprint(model: Model) -> Fingerprint:
 
 
 @lru_cache(maxsize=8)
+@collection_paused()
 def _fingerprint(model: Model, _stamp: str) -> Fingerprint:
     from modcirc.engine.loading import load, lossless_dtype
 
