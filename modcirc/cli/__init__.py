@@ -51,6 +51,8 @@ def main() -> None:
     # By default torch's idle threads spin thirty times as long, on cores that another run needs. See docs/safety.md.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # For its statistics, the Hub client would make a request even to read a model that is already here.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Python's searches for cycles would take a fifth of a stored audit's time, and find next to none.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
