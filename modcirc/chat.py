@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from modcirc.errors import InputError
 from modcirc.files.cache_file import recall, remember
+from modcirc.progress import Progress, step
 from modcirc.words import counted
 from modcirc.workspace import cache_folder, not_cached
 
@@ -46,24 +47,21 @@ class Chat:
         """How many calls `ask` would make."""
         return sum(self._cached(prompt) is None for prompt in set(prompts))
 
-    def ask(self, prompts: Sequence[str], max_tokens: int, progress: Callable[[str, float], None]) -> list[str | None]:
+    def ask(self, prompts: Sequence[str], max_tokens: int, progress: Progress) -> list[str | None]:
         """None for a refusal, or an empty or malformed reply. The others are cached, by server, model and prompt."""
         replies = {prompt: self._cached(prompt, max_tokens) for prompt in prompts}
         if missing := [prompt for prompt, reply in replies.items() if reply is None]:
             import openai
 
             label = f"Making {counted(len(missing), 'call')} to {self.model} at {self.url}"
-            progress(label, 0)
             try:
-                with self._client() as client:
-                    for done, prompt in enumerate(missing, start=1):
+                with step(progress, label) as advance, self._client() as client:
+                    for prompt in missing:
                         replies[prompt] = self._call(client, prompt, max_tokens)
-                        progress(label, min(done / len(missing), 0.999))
+                        advance(1 / len(missing))
             except openai.APIError as error:
                 kept = f"Replies kept: {len(replies) - self.unanswered(prompts):,} of {len(replies):,}"
                 raise InputError(f"{self.url} {self._fault(error)} {kept}; a rerun carries on from there.") from None
-            finally:
-                progress(label, 1)
         return [replies[prompt] for prompt in prompts]
 
     def _file(self, prompt: str) -> Path:
