@@ -151,5 +151,5 @@ def features_and_subspace(lab: Lab, features: Found, subspace: Found) -> Trial:
 
 
 def _unusable(features: Found) -> Trial:
-    error = features.checks[0]
+    error = features.checks[0].model_copy(update={"passed": False})  # Even where it rounds up to its threshold.
     return Trial([error], features.pairs, *judged([error], error), (), features.stand_ins, features.layer)

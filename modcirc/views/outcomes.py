@@ -37,7 +37,7 @@ def judged(own: Sequence[Check], shared: Check, support: Sequence[Check] = ()) -
 
 
 def _shortfall(figure: Check) -> str:
-    if figure.threshold is not None and figure.value < figure.threshold:
+    if figure.threshold is not None and (figure.value < figure.threshold or not figure.control):
         # Rounded down, since a figure just short of its threshold must not print as that threshold.
         return f"{figure.name} is {figure.value * 100 // 1:z.0f}%, short of the {figure.threshold:.0%} needed"
     return f"{figure.name} is {figure.value:z.0%}, which is no better than chance"
