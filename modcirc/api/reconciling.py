@@ -18,7 +18,6 @@ from modcirc.composition.conditions import step
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.roles import signatures
-from modcirc.measurements.subject import Dtype
 from modcirc.report.reconciliation_blocks import Completion
 from modcirc.views import reconciling
 from modcirc.views.roles import Roles, detect
@@ -30,11 +29,7 @@ def reconcile(a: PathLike, b: PathLike, **options: Unpack[Options]) -> Result[Re
     registry = open_registry(workspace := workspace_of(options))
     pair, dossier = match(registry.claim(os.fspath(a)), registry.claim(os.fspath(b))), Dossier(registry)
     lab, claims = lab_for(pair.b.model, registry.models, options), (pair.a, pair.b)
-    is_evidence = (
-        all(registry.claims.get(claim.id.lower()) is claim for claim in claims)
-        and lab.subject.identity == dossier.identity(pair.b)
-        and lab.subject.dtype is Dtype.FLOAT32
-    )
+    is_evidence = dossier.accepts(lab.subject, pair.b, pair.a)
     found = dossier.reconciliation(*claims) if is_evidence and not lab.fresh else None
     if found and found.seed == lab.seed:
         note = "This is a stored result; --fresh runs the test again."

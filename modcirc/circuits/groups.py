@@ -1,5 +1,6 @@
 """How far a task's circuit depends on the prompt: one circuit for each group, each tested on every group."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -42,12 +43,25 @@ class Groups:
     """Groups that gave no circuit."""
 
 
-def group_names(task: Task) -> list[str]:
+def _group_names(task: Task) -> list[str]:
     found = list(dict.fromkeys(pair.group for pair in task.discovery if pair.group))
     if not 2 <= len(found) <= MOST_GROUPS:
         fault = f"{task.name} has {len(found)} groups of prompts, and 2 to {MOST_GROUPS} can be compared."
         raise InputError(f"{fault} Give its table a `group` column, or its templates a `group`.")
     return found
+
+
+def group_ids(task: Task, id: str) -> dict[str, str]:
+    """For each group, the id of its circuit's claim."""
+    ids = {
+        group: f"{id}-{re.sub('[^a-z0-9]+', '-', group.lower()).strip('-') or n}"
+        for n, group in enumerate(_group_names(task))
+    }
+    if len(set(ids.values())) < len(ids):
+        raise InputError(
+            "Two groups differ only in letter case or punctuation. Give them one name, or clearly different ones."
+        )
+    return ids
 
 
 def compare_groups(
@@ -59,9 +73,9 @@ def compare_groups(
             ranking = rank(lab, replace(task, name=name, pairs=tuple(pairs)), space, method)
         except NotSeparated:
             return np.zeros(len(space), bool)
-        return space.top(ranking.by_size, min(size, ranking.scored))
+        return ranking.best(space, size)
 
-    members = {group: [pair for pair in task.discovery if pair.group == group] for group in group_names(task)}
+    members = {group: [pair for pair in task.discovery if pair.group == group] for group in _group_names(task)}
     circuits = {group: circuit(f"{task.name} ({group})", pairs) for group, pairs in members.items()}
     metrics = kept_metrics(lab, task, space, list(circuits.values()), "each group's circuit on every group")
     transfer = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modcirc.circuits.faithfulness import Runs
-from modcirc.claims.spaces import Space
+from modcirc.claims.spaces import Mask, Space
 from modcirc.errors import InputError
 from modcirc.measurements.effects import Method, effects
 from modcirc.measurements.kept import kept_metrics, learned_ranking
@@ -25,10 +25,9 @@ class Ranking:
     by_size: Floats
     by_sign: Floats
 
-    @property
-    def scored(self) -> int:
-        """Units beyond these have no effect at all, and are tied."""
-        return int(np.count_nonzero(self.by_size))
+    def best(self, space: Space, count: int) -> Mask:
+        """Never a unit that has no effect at all, since those are tied."""
+        return space.top(self.by_size, min(count, int(np.count_nonzero(self.by_size))))
 
 
 def parse_method(name: str) -> Method | None:
@@ -56,10 +55,9 @@ def size_for(lab: Lab, task: Task, space: Space, ranking: Floats, target: float)
 
     def first_enough(sizes: list[int]) -> int | None:
         what = f"faithfulness with {sizes[0]:,} to {sizes[-1]:,} {space.level}s"
-        values = Runs(kept_metrics(lab, task, space, [space.top(ranking, n) for n in sizes], what), lab.seed).checked(
-            task
-        )
-        bounds = values.faithfulness[0] - values.faithfulness[1:].std(0)
+        metrics = kept_metrics(lab, task, space, [space.top(ranking, n) for n in sizes], what)
+        values = Runs(metrics, lab.seed).checked(task).faithfulness
+        bounds = values[0] - values[1:].std(0)
         return next((size for size, bound in zip(sizes, bounds, strict=True) if bound >= target), None)
 
     smallest = max(1, len(space) // 1000)

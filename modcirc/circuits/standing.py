@@ -1,6 +1,6 @@
 """Which stored evidence still speaks for a claim."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -19,11 +19,12 @@ from modcirc.claims.registry import Registry
 from modcirc.errors import InputError, Problem
 from modcirc.files.json_file import read_json, write_json
 from modcirc.measurements.store import digest
-from modcirc.measurements.subject import Subject
+from modcirc.measurements.subject import Dtype, Subject
 from modcirc.tasks.catalog import named_files, task_files_content
 from modcirc.workspace import EVIDENCE, visible_files
 
 E = TypeVar("E", Finding, Reconciliation)
+_VERIFIED = [test for test in Test if test is not Test.CURVE]
 
 
 class Dossier:
@@ -41,7 +42,10 @@ class Dossier:
 
     def fingerprint(self, claim: Claim) -> str:
         """Of all that a test depends on. A claim's title, notes and reported evidence are not part of it."""
-        return digest([self.identity(claim), self._task_digest(claim.task), _tested(claim), *rules.of_verification()])
+        return digest([self._identity(claim), self._task_digest(claim.task), _tested(claim), *rules.of_verification()])
+
+    def curve_fingerprint(self, claim: Claim) -> str:
+        return self.fingerprint(_as_discovered(claim))
 
     def pair_fingerprint(self, a: Claim, b: Claim) -> str:
         for claim in (a, b):
@@ -63,8 +67,13 @@ class Dossier:
             self._task_digests[task] = digest(task_files_content(file))
         return self._task_digests[task]
 
-    def identity(self, claim: Claim) -> str:
+    def _identity(self, claim: Claim) -> str:
         return Subject(claim.model, self.registry.models, None).identity
+
+    def accepts(self, subject: Subject, claim: Claim, *others: Claim) -> bool:
+        """Whether a test is evidence: only one of claims in the registry, on the first one's model in float32."""
+        in_registry = all(self.registry.claims.get(each.id.lower()) is each for each in (claim, *others))
+        return in_registry and subject.identity == self._identity(claim) and subject.dtype is Dtype.FLOAT32
 
     def problems(self) -> Iterator[Problem]:
         for path in (path for name, paths in self._files.items() if name.endswith(".json") for path in paths):
@@ -79,15 +88,24 @@ class Dossier:
         current, stale = [], []
         fingerprint = self.fingerprint(claim) if stored else ""
         for test, paths in stored.items():
-            own = self.fingerprint(_as_discovered(claim)) if test is Test.CURVE else fingerprint
+            own = self.curve_fingerprint(claim) if test is Test.CURVE else fingerprint
             if found := _current(Finding, paths, own):
                 current.append(found)
             else:
                 stale.append(test)
         return current, stale
 
-    def keep(self, findings: Iterable[Finding]) -> None:
-        for finding in findings:
+    def verification(self, claim: Claim, seed: int, protocols: int) -> list[Finding] | None:
+        """The findings of a whole earlier one. `discover` leaves only a part of one."""
+        found = [finding for finding in self.findings(claim, _VERIFIED)[0] if finding.seed == seed]
+        return found if len(found) == len(_VERIFIED) and len(found[0].readings) == protocols else None
+
+    def stale_curve(self, claim: Claim) -> Finding | None:
+        is_stale = self.findings(claim, [Test.CURVE])[1]
+        return _read(Finding, self._files[file_name(claim.id, Test.CURVE)][0]) if is_stale else None
+
+    def keep(self, findings: Sequence[Finding]) -> None:
+        for finding in reversed(findings):  # `verification` tells a whole one by the first.
             write_json(self._folder / file_name(finding.claim, finding.test), finding, replace=True)
 
     def tested_pairs(self) -> Iterator[tuple[Claim, Claim]]:

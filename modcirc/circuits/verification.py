@@ -1,9 +1,9 @@
 """Causal tests of a claim: faithfulness, necessity, its members' and roles' contributions, and stability."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from modcirc.circuits.faithfulness import Runs, control, control_sample, estimat
 from modcirc.circuits.protocols import Protocol
 from modcirc.claims.claim import Claim
 from modcirc.claims.evidence import Outcome, Tier
-from modcirc.claims.findings import Finding, Reading, Test
+from modcirc.claims.findings import DECISIVE, Finding, Reading, Test
 from modcirc.claims.spaces import Mask, Space, space_of
 from modcirc.conventions import FAITHFUL, RANDOM_CIRCUITS, RANDOM_CIRCUITS_BESIDE
 from modcirc.measurements.kept import kept_metrics
@@ -38,6 +38,25 @@ class Verification:
     """Whether it is kept as evidence: only for a claim in the registry, on its own task."""
     findings: list[Finding]
     measurements: list[Provenance]
+
+    @classmethod
+    def of(cls, lab: Lab, claim: Claim, task: Task, findings: list[Finding], moves_tier: bool) -> Self:
+        tested, (kept, needed, *_) = replace(claim, findings=tuple(findings[: len(DECISIVE)])), findings
+        assert tested.outcome and kept.result is not None and needed.result is not None
+        return cls(
+            claim=claim.id,
+            model=claim.model.id,
+            task=task.name,
+            protocol=kept.readings[0].protocol,
+            faithfulness=kept.result,
+            necessity=needed.result,
+            outcome=tested.outcome,
+            tier=(tested if moves_tier else claim).tier,
+            reported_tier=claim.as_reported.tier,
+            moves_tier=moves_tier,
+            findings=findings,
+            measurements=list(lab.provenance.values()),
+        )
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,22 @@ def test_every_level_saves_a_claim_of_the_size_kept(tiny, level, method):
     assert modcirc.verify("mine").faithfulness == found.faithfulness
 
 
+def test_verify_draws_a_stale_curve_again_only_from_the_ranking_that_found_the_claim(tiny, monkeypatch):
+    curve = modcirc.discover(models.skilled_file(count=30), id="mine", model=tiny, level="component", seed=3).findings[
+        -1
+    ]
+    monkeypatch.setattr("modcirc.circuits.rules.VERIFICATION_VERSION", 99)
+    assert not modcirc.claim_show("mine").findings
+    again = modcirc.verify("mine")
+    assert not again.notes and again.findings[-1] == modcirc.claim_show("mine").findings[-1] != curve
+    assert again.findings[-1].model_copy(update={"fingerprint": curve.fingerprint}) == curve
+
+    table = Path("data/tasks/prompts.jsonl")
+    table.write_text(table.read_text().replace('"discovery"', '"evaluation"', 10))
+    changed = modcirc.verify("mine")
+    assert "cannot be made again" in changed.notes[-1] and changed.findings[-1].test != "curve"
+
+
 def test_a_plain_method_takes_the_strongest_scores_of_the_rows_searched(tiny):
     found = modcirc.discover(models.skilled_file(), id="mine", model=tiny, level="component", method="patching", size=3)
     scores = modcirc.score(
