@@ -11,16 +11,11 @@ from modcirc.claims.registry import Registry
 from modcirc.claims.vocabulary import Recipe
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
-from modcirc.measurements.store import digest
 from modcirc.tasks.catalog import named_files, task_form
 from modcirc.tasks.splitting import as_saved, split, task_files
 from modcirc.tasks.task import Task
-from modcirc.vocabulary.recipes import TRAINING_TASKS
+from modcirc.vocabulary.recipes import TRAINING_TASKS, content_of
 from modcirc.words import listed
-
-
-def content_of(task: Task) -> str:
-    return digest([task.content, replace(task, pairs=task.discovery).content])
 
 
 def new_training_tasks(

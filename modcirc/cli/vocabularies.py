@@ -11,6 +11,10 @@ from modcirc.conventions import DEFAULT_VOCABULARY, EVALUATION_SEEDS
 app = Typer(help="Vocabularies of modular circuits that tasks share (He et al. 2025).", no_args_is_help=True)
 
 Id = Annotated[str, Argument(help=f"A vocabulary, such as {DEFAULT_VOCABULARY}.")]
+Server = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server to send heatmaps to.")]
+Llm = Annotated[str | None, Option(metavar="NAME", help="The language model on that server.")]
+Timeout = Annotated[float, Option(help="Seconds to wait for each reply.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only count the calls.")]
 
 
 @app.command()
@@ -40,20 +44,18 @@ def learn(
 @runs_a_model
 def interpret(
     id: Id,
-    server: Annotated[
-        str | None, Option(metavar="URL", help="An OpenAI-compatible server to send heatmaps to.")
-    ] = None,
-    llm: Annotated[str | None, Option(metavar="NAME", help="The language model on that server.")] = None,
-    timeout: Annotated[float, Option(help="Seconds to wait for each reply.")] = 60,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only count the calls.")] = False,
+    server: Server = None,
+    llm: Llm = None,
+    timeout: Timeout = 60,
+    dry_run: DryRun = False,
     force: Annotated[bool, Option("--force", help="Replace written interpretations by summaries.")] = False,
     format: FormatOption = None,
     output: OutputOption = None,
     **options: Any,
 ) -> None:
     """Say what each module does, from its token heatmaps, and score that on held-out texts."""
-    options |= {"server": server, "llm": llm, "timeout": timeout}
-    show(modcirc.vocab_interpret(id, dry_run=dry_run, force=force, **options), format, output)
+    options |= {"server": server, "llm": llm, "timeout": timeout, "dry_run": dry_run}
+    show(modcirc.vocab_interpret(id, force=force, **options), format, output)
 
 
 @app.command()
@@ -62,11 +64,16 @@ def evaluate(
     id: Id,
     tasks: Annotated[list[str] | None, Argument(help="Unseen tasks. By default the rest of the benchmark's.")] = None,
     seeds: Annotated[int, Option(min=1, help="Runs of each method.")] = EVALUATION_SEEDS,
+    server: Server = None,
+    llm: Llm = None,
+    timeout: Timeout = 60,
+    dry_run: DryRun = False,
     format: FormatOption = None,
     output: OutputOption = None,
     **options: Any,
 ) -> None:
     """Rate a vocabulary on unseen tasks, beside four baselines, three ablations and two sweeps."""
+    options |= {"server": server, "llm": llm, "timeout": timeout, "dry_run": dry_run}
     show(modcirc.vocab_evaluate(id, tasks or [], seeds=seeds, **options), format, output)
 
 

@@ -5,20 +5,73 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modcirc.claims.interpretation import Interpretation
-from modcirc.claims.nodes import Nodes, Numbers
-from modcirc.claims.vocabulary import Module, Recipe, Settings
+from modcirc.chat import Chat
+from modcirc.claims.interpretation import COMPUTED, Interpretation
+from modcirc.claims.modules import StoredVocabulary
+from modcirc.claims.nodes import Nodes, Numbers, parse_node
+from modcirc.claims.vocabulary import Module, Recipe, Settings, TrainingTask, Vocabulary
 from modcirc.conventions import HEATMAP_TEXTS
-from modcirc.errors import InputError, Problem, raise_if_any
+from modcirc.errors import Problem, raise_if_any
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import Heat, NodeScores, heat, node_scores
+from modcirc.progress import step
 from modcirc.tasks.task import Pair, Task
 from modcirc.vocabulary.criteria import membership
-from modcirc.vocabulary.learning import Start
-from modcirc.vocabulary.material import Material
-from modcirc.vocabulary.recipes import prepared, strengths
+from modcirc.vocabulary.interpretation import interpret
+from modcirc.vocabulary.learning import Start, find_modules, start
+from modcirc.vocabulary.material import Material, gather
+from modcirc.vocabulary.recipes import content_of, prepared, strengths
 from modcirc.vocabulary.reuse import inside, reusability, used
-from modcirc.words import listed
+
+
+@dataclass(frozen=True)
+class Heatmaps:
+    """Of all the reusable nodes, so that another partition of them needs no model."""
+
+    fit: dict[str, Heat]
+    held_out: dict[str, Heat]
+
+
+def learn(lab: Lab, tasks: Sequence[Task], settings: Settings, model: str, revision: str | None) -> Vocabulary:
+    """`model` and `revision` are what its file calls the lab's model."""
+    scores = training_scores(lab, tasks, settings.recipe)
+    begun = start(material := gather(lab, scores, settings), settings)
+    with step(lab.progress, f"Partitioning {len(begun.graph):,} reusable nodes by {settings.partitioner}"):
+        modules = find_modules(begun)
+    heat = heatmaps(lab, tasks, begun.graph.numbers)
+    said = interpret(modules, heat.fit, heat.held_out, None, lab.progress, lab.seed)
+    return Vocabulary(
+        model=model,
+        revision=revision,
+        weights=lab.subject.identity,
+        dtype=lab.subject.dtype,
+        settings=settings,
+        tasks=tuple(
+            TrainingTask(name=t.name, content=content_of(t), pairs=len(s.task.pairs), accuracy=s.skill.accuracy)
+            for t, s in zip(tasks, scores, strict=True)
+        ),
+        reusable=_names(material.nodes, begun.graph.numbers),
+        modules=tuple(_described(material, begun, modules, said)),
+    )
+
+
+def reinterpreted(lab: Lab, stored: StoredVocabulary, heat: Heatmaps, chat: Chat | None) -> tuple[Module, ...]:
+    """A reply that was of no use does not cost the interpretation that an earlier one gave."""
+    said = interpret(module_numbers(stored), heat.fit, heat.held_out, chat, lab.progress, lab.seed)
+    return tuple(
+        module
+        if new.fallback and module.interpretation.source != COMPUTED
+        else module.model_copy(update={"interpretation": new})
+        for module, new in zip(stored.content.modules, said, strict=True)
+    )
+
+
+def module_numbers(stored: StoredVocabulary) -> list[Numbers]:
+    return [np.sort(Nodes(stored.model).numbers(module.members)) for module in stored.content.modules]
+
+
+def reusable_numbers(stored: StoredVocabulary) -> Numbers:
+    return np.sort(Nodes(stored.model).numbers(map(parse_node, stored.content.reusable)))
 
 
 def training_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> list[NodeScores]:
@@ -35,26 +88,8 @@ def training_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> list[Nod
     return scores
 
 
-def unseen_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> tuple[list[NodeScores], dict[str, str]]:
-    """On their evaluation splits; and why each task that the default recipe leaves out is left out."""
-    scores = [node_scores(lab, prepared(task, task.pairs, recipe)) for task in tasks]
-    faults = {s.task.name: fault for s in scores if recipe is Recipe.DEFAULT and (fault := s.skill.fault)}
-    if len(scores) - len(faults) < 2:
-        fault = f"{lab.subject.model.name} cannot do {listed(faults)}, which leaves fewer than two unseen tasks."
-        raise InputError(f"{fault} Give others.")
-    return [found for found in scores if found.task.name not in faults], faults
-
-
 def heat_on(lab: Lab, task: Task, pairs: Sequence[Pair], numbers: Numbers) -> Heat:
     return heat(lab, task.name, list(dict.fromkeys(pair.clean for pair in pairs))[:HEATMAP_TEXTS], numbers, task.bos)
-
-
-@dataclass(frozen=True)
-class Heatmaps:
-    """Of all the reusable nodes, so that another partition of them needs no model."""
-
-    fit: dict[str, Heat]
-    held_out: dict[str, Heat]
 
 
 def heatmaps(lab: Lab, tasks: Sequence[Task], numbers: Numbers) -> Heatmaps:
@@ -64,7 +99,7 @@ def heatmaps(lab: Lab, tasks: Sequence[Task], numbers: Numbers) -> Heatmaps:
     )
 
 
-def described(
+def _described(
     material: Material, begun: Start, modules: Sequence[Numbers], interpretations: Sequence[Interpretation]
 ) -> list[Module]:
     subgraphs, graph = [subgraph.numbers for subgraph in begun.subgraphs], begun.graph
@@ -72,7 +107,7 @@ def described(
     locality = begun.initial.objective.features.locality(membership(modules, graph.numbers)).sum(0)
     found = []
     for index, (numbers, said) in enumerate(zip(modules, interpretations, strict=True)):
-        names, order = node_names(material.nodes, numbers), _by_importance(material.scores, numbers, begun.settings)
+        names, order = _names(material.nodes, numbers), _by_importance(material.scores, numbers, begun.settings)
         tasks = [material.scores[n].task.name for n in order]
         edges = np.argwhere(graph.among(graph.places(numbers)).edges).tolist()
         users = tuple(task for task, n in zip(tasks, order, strict=True) if is_used[index, n])
@@ -90,7 +125,7 @@ def described(
     return found
 
 
-def node_names(nodes: Nodes, numbers: Numbers) -> tuple[str, ...]:
+def _names(nodes: Nodes, numbers: Numbers) -> tuple[str, ...]:
     return tuple(map(str, nodes.named(numbers)))
 
 

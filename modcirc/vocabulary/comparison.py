@@ -2,10 +2,10 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from modcirc.conventions import SWEPT_FEATURES, SWEPT_SHARES_OF_TOP_K
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import NodeScores
 from modcirc.vocabulary import baselines
-from modcirc.vocabulary.criteria import Jury
+from modcirc.vocabulary.criteria import Contender, Jury
 from modcirc.vocabulary.graphs import Graph, reusable_subgraphs, union
 from modcirc.vocabulary.initial import initial_partition, random_partition
 from modcirc.vocabulary.learning import NothingShared, Start, find_modules, improve, start, within_limits
@@ -38,10 +38,11 @@ def gather_for_all(lab: Lab, scores: Sequence[NodeScores], settings: Settings, s
     return gather(lab, scores, settings.model_copy(update={"top_k": max(_top_ks(settings))}), also)
 
 
-def compare(
-    material: Material, jury: Jury, settings: Settings, seeds: int, advance: Callable[[float], None]
-) -> tuple[list[Rating], list[Lap]]:
-    ratings, laps = defaultdict[Row, list[dict[str, float]]](list), defaultdict[str, list[tuple[float, float]]](list)
+def compete(
+    material: Material, settings: Settings, seeds: int, advance: Callable[[float], None]
+) -> tuple[dict[Row, list[Contender]], list[Lap]]:
+    """For each row, what it found with each seed that gave a module; and the race."""
+    rows, laps = defaultdict[Row, list[Contender]](list), defaultdict[str, list[tuple[float, float]]](list)
     for seeded in _seeded(settings, seeds):
         begun = start(material, seeded)
         raced = _race(begun)
@@ -49,23 +50,21 @@ def compare(
             laps[name].append((partition.value, seconds))
         for row, own, modules in _contenders(material, begun, raced[seeded.partitioner][0]):
             if modules:
-                ratings[row].append(jury.rate(modules, own.graph.numbers, own.settings))
+                found = tuple(tuple(module.tolist()) for module in modules)
+                rows[row].append(Contender(found, tuple(own.graph.numbers.tolist()), own.settings))
         advance(1 / seeds)
-    return (
-        [
-            Rating(
-                group=group,
-                name=name,
-                seeds=len(runs) if len(runs) < seeds else None,
-                **{key: _spread([run[key] for run in runs]) for key in runs[0]},
-            )
-            for (group, name), runs in ratings.items()
-        ],
-        [
-            Lap(name=name, objective=_spread([run[0] for run in runs]), seconds=_spread([run[1] for run in runs]))
-            for name, runs in laps.items()
-        ],
-    )
+    return rows, [
+        Lap(name=name, objective=_spread([run[0] for run in runs]), seconds=_spread([run[1] for run in runs]))
+        for name, runs in laps.items()
+    ]
+
+
+def ratings(rows: Mapping[Row, Sequence[Contender]], jury: Jury, seeds: int) -> Iterator[Rating]:
+    rate = cache(jury.rate)  # A sweep passes through the vocabulary's own settings.
+    for (group, name), contenders in rows.items():
+        runs = list(map(rate, contenders))
+        spreads = {key: _spread([run[key] for run in runs]) for key in runs[0]}
+        yield Rating(group=group, name=name, seeds=len(runs) if len(runs) < seeds else None, **spreads)
 
 
 def _seeded(settings: Settings, seeds: int) -> list[Settings]:

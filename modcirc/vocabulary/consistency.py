@@ -7,6 +7,7 @@ threshold allows for what two tasks' prompts, or one writer's sentences, share a
 
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,40 +18,42 @@ from modcirc.conventions import DECOYS, SIGNIFICANT
 from modcirc.engine.embedding import embed
 from modcirc.measurements.nodes import Heat
 from modcirc.measurements.sampling import Floats
-from modcirc.progress import Progress
+from modcirc.progress import Progress, step
 from modcirc.vocabulary.heatmaps import Reading, Texts
 from modcirc.vocabulary.summary import gist
 from modcirc.vocabulary.writing import questions, write
+from modcirc.words import counted
 
 _ROUNDING = 1e-5
 
 
-def consistency(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
-    """For each module, from 1 / tasks to 1."""
-    return _with_decoys(modules, heat, chat, progress)[DECOYS:]
+@dataclass(frozen=True)
+class Consistency:
+    modules: Floats
+    """From 1 / tasks to 1."""
+    decoys: Floats
+    fallbacks: float
+    """The share of a language model's replies that were of no use, and gave way to computed summaries."""
 
 
-def chance_consistency(heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
-    """For each decoy. It needs no call that `consistency` has not made."""
-    return _with_decoys([], heat, chat, progress)
+def consistency(
+    modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat | None, progress: Progress
+) -> Consistency:
+    readings = _readings(modules, heat)
+    replies = write(readings, chat, progress)
+    with step(progress, f"Comparing the interpretations of {counted(len(modules), 'module')} across tasks"):
+        said = [reply.text or gist(reading) for reply, reading in zip(replies, readings, strict=True)]
+        vectors = embed(said).reshape(len(heat), DECOYS + len(modules), -1).swapaxes(0, 1)
+        speaks = np.array([bool(text) for text in said]).reshape(len(heat), -1).T
+        synonyms = vectors @ vectors.swapaxes(1, 2) >= _thresholds(vectors[:DECOYS]) - _ROUNDING
+        shares = np.array([largest_clique(own) / len(heat) for own in synonyms & speaks[:, None] & speaks[..., None]])
+    faults = [reply.fault is not None for reply in replies if any(reply)]
+    return Consistency(shares[DECOYS:], shares[:DECOYS], sum(faults) / max(len(faults), 1))
 
 
 def calls_needed(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat) -> int:
-    """How many calls `consistency` would make. For several partitions, pass all their modules at once."""
+    """How many calls `consistency` would make, given the replies that are cached."""
     return chat.unanswered(questions(_readings(modules, heat)))
-
-
-def _with_decoys(modules: Sequence[Numbers], heat: Mapping[str, Heat], chat: Chat | None, progress: Progress) -> Floats:
-    readings = _readings(modules, heat)
-    replies = write(readings, chat, progress)
-    if faults := sum(reply.fault is not None for reply in replies):
-        for done in (0, 1):
-            progress(f"Using computed summaries for {faults:,} of {len(replies):,} replies that were of no use", done)
-    said = [reply.text or gist(reading) for reply, reading in zip(replies, readings, strict=True)]
-    vectors = embed(said).reshape(len(heat), DECOYS + len(modules), -1).swapaxes(0, 1)
-    speaks = np.array([bool(text) for text in said]).reshape(len(heat), -1).T
-    synonyms = vectors @ vectors.swapaxes(1, 2) >= _thresholds(vectors[:DECOYS]) - _ROUNDING
-    return np.array([largest_clique(pairs) / len(heat) for pairs in synonyms & speaks[:, None] & speaks[..., None]])
 
 
 def _readings(modules: Sequence[Numbers], heat: Mapping[str, Heat]) -> list[Reading]:

@@ -8,9 +8,7 @@ import numpy as np
 from modcirc.claims.nodes import Numbers
 from modcirc.claims.spaces import Mask
 from modcirc.claims.vocabulary import Settings
-from modcirc.measurements.nodes import Heat
 from modcirc.measurements.sampling import Floats
-from modcirc.vocabulary.consistency import consistency
 from modcirc.vocabulary.information import composability, kernels, mutual_information, standardised
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
@@ -21,19 +19,33 @@ _RANDOM_DRAWS = 50
 
 
 @dataclass(frozen=True)
+class Contender:
+    """The modules that one method found with one seed."""
+
+    modules: tuple[tuple[int, ...], ...]
+    pool: tuple[int, ...]
+    """The reusable nodes that it was given, which chance draws from."""
+    settings: Settings
+
+
 class Jury:
     """What all the compared methods are rated on."""
 
-    unseen: Material
-    heat: Mapping[str, Heat]
-    features: Features
-    """Of the profiled nodes, on the unseen tasks."""
-    reference: Numbers
-    """The nodes that a module's locality is set against, with its own: the same for every method and seed."""
+    def __init__(
+        self, unseen: Material, settings: Settings, reference: Numbers, consistency: Mapping[tuple[int, ...], float]
+    ) -> None:
+        """A module's locality is set against `reference` and its own nodes, whatever the method and the seed."""
+        self.unseen, self.reference, self.consistency = unseen, reference, consistency
+        self._features = unseen.features(unseen.numbers, settings)
+        self._of_reference = self._among(reference)
+        self._subgraphs: dict[int, list[Numbers]] = {}
 
-    def rate(self, modules: Sequence[Numbers], pool: Numbers, settings: Settings) -> dict[str, float]:
-        """By the fields of a `Rating`. Chance draws from the nodes in `pool`."""
-        subgraphs = [significant(scores, self.unseen.nodes, settings) for scores in self.unseen.scores]
+    def rate(self, contender: Contender) -> dict[str, float]:
+        """By the fields of a `Rating`."""
+        modules, pool, settings = list(map(np.array, contender.modules)), np.array(contender.pool), contender.settings
+        if settings.top_k not in self._subgraphs:
+            self._subgraphs[settings.top_k] = [significant(s, self.unseen.nodes, settings) for s in self.unseen.scores]
+        subgraphs = self._subgraphs[settings.top_k]
         rng, members = np.random.default_rng(settings.seed), membership(modules, self.unseen.numbers)
         by_chance = [rng.permutation(pool)[: len(module)] for module in modules for _ in range(_RANDOM_DRAWS)]
         return {
@@ -43,17 +55,20 @@ class Jury:
             "most_per_task": float(used(inside(modules, subgraphs)).sum(0).max()),
             "reusability": float(reusability(modules, subgraphs).mean()),
             "reusability_by_chance": float(reusability(by_chance, subgraphs).mean()),
-            "consistency": float(np.mean(consistency(modules, self.heat, None, lambda *_: None))),
+            "consistency": float(np.mean([self.consistency[module] for module in contender.modules])),
             "composability": float(
                 np.mean([self._composability(p.activations, members) for p in self.unseen.profiles])
             ),
             "locality": float(np.mean([self._locality(module) for module in modules])),
         }
 
+    def _among(self, numbers: Numbers) -> Features:
+        rows = np.searchsorted(self.unseen.numbers, numbers)
+        return Features(self._features.semantic[rows], self._features.grid[rows])
+
     def _locality(self, module: Numbers) -> float:
         numbers = np.union1d(self.reference, module)
-        rows = np.searchsorted(self.unseen.numbers, numbers)
-        features = Features(self.features.semantic[rows], self.features.grid[rows])
+        features = self._of_reference if len(numbers) == len(self.reference) else self._among(numbers)
         return float(features.locality(membership([module], numbers)).sum())
 
     def _composability(self, activations: Floats, members: Mask) -> float:

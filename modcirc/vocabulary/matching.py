@@ -11,10 +11,11 @@ from modcirc.claims.nodes import KIND_NAMES, NodeKind, Nodes, Numbers, heads_amo
 from modcirc.claims.spaces import Mask
 from modcirc.claims.vocabulary import Module
 from modcirc.measurements.lab import Lab, Provenance
-from modcirc.measurements.nodes import NodeScores
+from modcirc.measurements.nodes import NodeScores, node_scores
 from modcirc.measurements.sampling import Chance, Floats, Interval, central_range, interval_around
 from modcirc.measurements.skill import Skill
-from modcirc.vocabulary.recipes import significant, strengths
+from modcirc.tasks.task import Task
+from modcirc.vocabulary.recipes import content_of, prepared, significant, strengths
 from modcirc.vocabulary.recovery import Recovery, recovery
 from modcirc.vocabulary.reuse import inside, used
 
@@ -73,8 +74,9 @@ class Match:
     measurements: list[Provenance]
 
 
-def match(lab: Lab, stored: StoredVocabulary, scores: NodeScores, trained_on: bool, claim: Claim | None) -> Match:
+def match(lab: Lab, stored: StoredVocabulary, task: Task, claim: Claim | None) -> Match:
     nodes, vocabulary, settings = Nodes(stored.model), stored.content, stored.content.settings
+    scores = node_scores(lab, prepared(task, task.pairs, settings.recipe))
     subgraph, sizes = significant(scores, nodes, settings), strengths(scores, settings.recipe)
     modules = [nodes.numbers(module.members) for module in vocabulary.modules]
     is_used, total = used(inside(modules, [subgraph]))[:, 0].tolist(), max(float(sizes[subgraph].sum()), 1e-30)
@@ -97,7 +99,7 @@ def match(lab: Lab, stored: StoredVocabulary, scores: NodeScores, trained_on: bo
         task=scores.task.name,
         pairs=len(scores.task.pairs),
         skill=scores.skill,
-        is_training_task=trained_on,
+        is_training_task=content_of(task) in {row.content for row in vocabulary.tasks},
         subgraph=len(subgraph),
         modules=sorted(rows, key=lambda row: (not row.used, -row.share)),
         covered=_covered(scores, nodes, {"used modules": reused, "all modules": np.concatenate(modules)}, lab.seed),

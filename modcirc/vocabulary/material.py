@@ -62,7 +62,7 @@ class Material:
         return Features(semantic, np.stack([layers, units / self.nodes.widths[kinds]], axis=1))
 
     def _presence(self, numbers: Numbers, settings: Settings) -> Floats:
-        return np.stack([presence(scores, self.nodes, settings)[numbers] for scores in self.scores])
+        return np.stack([presence(scores, self.nodes, settings, numbers) for scores in self.scores])
 
     def _projected_activations(self, numbers: Numbers, size: int, rng: np.random.Generator) -> Floats:
         """The mean over all samples of one MLP for each kind. The paper trains them on nothing, so they are random."""

@@ -73,7 +73,7 @@ def overview(stored: StoredVocabulary) -> Overview:
 
 @dataclass(frozen=True)
 class Calls:
-    """What an interpretation would ask of a server."""
+    """What a command would ask of a server."""
 
     id: str
     server: str

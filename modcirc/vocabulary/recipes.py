@@ -11,6 +11,7 @@ from modcirc.conventions import VOCABULARY_PAIRS
 from modcirc.errors import InputError
 from modcirc.measurements.nodes import NodeScores
 from modcirc.measurements.sampling import Floats
+from modcirc.measurements.store import digest
 from modcirc.tasks.task import Metric, Pair, Task
 
 PRESETS: dict[Recipe, dict[str, str | float]] = {
@@ -68,6 +69,11 @@ def settings_for(recipe: str, **given: str | int | None) -> Settings:
         raise InputError(*faults) from None
 
 
+def content_of(task: Task) -> str:
+    """What a vocabulary knows a training task by: the pairs of both its splits."""
+    return digest([task.content, replace(task, pairs=task.discovery).content])
+
+
 def prepared(task: Task, pairs: tuple[Pair, ...], recipe: Recipe) -> Task:
     """Some of a task's pairs, under the recipe's metric. KL needs no answers, so it has no logit to take."""
     metric: Metric = Metric.LOGIT_DIFFERENCE if task.metric is Metric.LOGIT else task.metric
@@ -89,14 +95,25 @@ def _contests(scores: NodeScores, nodes: Nodes, settings: Settings) -> Floats:
 def significant(scores: NodeScores, nodes: Nodes, settings: Settings) -> Numbers:
     """The nodes of a task's significant subgraph. One with no effect at all is never among them."""
     contests = _contests(scores, nodes, settings)
-    chosen = np.zeros(contests.shape, bool)
-    np.put_along_axis(chosen, np.argsort(-contests, axis=1, kind="stable")[:, : settings.top_k], True, axis=1)
-    return np.flatnonzero(chosen & (contests > 0))
+    threshold = _threshold(contests, settings)
+    above, tied = contests > threshold, contests == threshold
+    if (tied.sum(1) > 1).any():  # The first of them get the places that are left.
+        tied &= tied.cumsum(1) <= settings.top_k - above.sum(1, keepdims=True)
+    return np.flatnonzero((above | tied) & (contests > 0))
 
 
-def presence(scores: NodeScores, nodes: Nodes, settings: Settings) -> Floats:
-    """For every node, a soft form of being in the subgraph: 1/2 at the threshold, 0.89 at twice and 0.11 at half."""
-    contests = _contests(scores, nodes, settings).astype(np.float64)
-    threshold = np.sort(contests, axis=1)[:, -min(settings.top_k, contests.shape[1]), None]
-    soft: Floats = (contests**3 / np.maximum(contests**3 + threshold**3, 1e-300)).ravel()
+def presence(scores: NodeScores, nodes: Nodes, settings: Settings, numbers: Numbers) -> Floats:
+    """A soft form of being in the subgraph: 1/2 at the threshold, 0.89 at twice and 0.11 at half."""
+    contests = _contests(scores, nodes, settings)
+    rows, columns = np.divmod(numbers, contests.shape[1])
+    own, threshold = (
+        part.astype(np.float64) for part in (contests[rows, columns], _threshold(contests, settings)[rows, 0])
+    )
+    soft: Floats = own**3 / np.maximum(own**3 + threshold**3, 1e-300)
     return soft
+
+
+def _threshold(contests: Floats, settings: Settings) -> Floats:
+    """[contests, 1]: the strength in the last of the `top_k` places."""
+    last = -min(settings.top_k, contests.shape[1])
+    return np.partition(contests, last, axis=1)[:, last, None]

@@ -11,9 +11,11 @@ from modcirc.measurements.sampling import Floats
 
 def inside(modules: Sequence[Numbers], subgraphs: Sequence[Numbers]) -> Floats:
     """[modules, tasks]: the share of a module's nodes that a task's subgraph holds."""
-    held = [set(numbers.tolist()) for numbers in subgraphs]
-    shares = [[len(numbers.intersection(module.tolist())) / len(module) for numbers in held] for module in modules]
-    return np.array(shares).reshape(len(modules), len(subgraphs))
+    sizes = np.array([len(module) for module in modules], np.intp)
+    members, owners = np.concatenate([sizes[:0], *modules]), np.repeat(np.arange(len(modules)), sizes)
+    held = [np.bincount(owners, np.isin(members, numbers), len(modules)) for numbers in subgraphs]
+    shares: Floats = np.stack(held, axis=1) / sizes[:, None]
+    return shares
 
 
 def reusability(modules: Sequence[Numbers], subgraphs: Sequence[Numbers]) -> Floats:

@@ -10,8 +10,8 @@ import numpy as np
 
 from modcirc.claims.interpretation import Score
 from modcirc.claims.nodes import Numbers
-from modcirc.engine.embedding import embed
 from modcirc.measurements.sampling import Floats, central_range, resamples
+from modcirc.measurements.sentences import embeddings
 from modcirc.vocabulary.heatmaps import Texts, activating
 
 
@@ -23,7 +23,7 @@ def scores(
     unseen = {text: n for n, text in enumerate(held_out.strings) if text not in seen}
     if not unseen or not modules:
         return [None] * len(modules)
-    similarity, kept = embed(interpretations) @ embed(list(unseen)).T, list(unseen.values())
+    similarity, kept = embeddings(interpretations) @ embeddings(list(unseen)).T, list(unseen.values())
     tasks = np.array(held_out.tasks)[kept]
     return [score(similarity, n, held_out.read(members).peaks[kept], tasks, seed) for n, members in enumerate(modules)]
 

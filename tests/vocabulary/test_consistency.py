@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modcirc.chat import Chat
-from modcirc.vocabulary.consistency import calls_needed, chance_consistency, consistency, largest_clique
+from modcirc.vocabulary.consistency import calls_needed, consistency, largest_clique
 from tests.chat_server import chat_server
 from tests.vocabulary.heats import ANIMALS, CITIES, FIT, HELD_OUT, OTHERS, heat_of, modules, on, quietly, repeats, tasks
 
@@ -24,8 +24,8 @@ def lists_of(words):
     return ["".join(f" {word}" for word in text) for text in drawn]
 
 
-def of(heat, chat=None, progress=quietly):
-    return consistency(modules(0), heat, chat, progress).item()
+def of(heat, chat=None):
+    return consistency(modules(0), heat, chat, quietly).modules.item()
 
 
 def test_consistency_counts_the_tasks_that_agree():
@@ -52,18 +52,18 @@ def test_a_module_for_repeats_is_consistent_whatever_is_repeated():
     nodes = (repeats, lambda tokens: 1 + (len(tokens) == 4))
     words = {"things": OTHERS, "cities": CITIES, "numbers": range(11, 40)}
     heat = {name: heat_of(lists_of(some), *nodes) for name, some in words.items()}
-    of_repeats, of_fourth_words = consistency(modules(0, 1), heat, None, quietly)
+    of_repeats, of_fourth_words = consistency(modules(0, 1), heat, None, quietly).modules
     assert of_repeats > of_fourth_words
 
 
 def test_tasks_with_the_same_prompts_do_not_make_chance_consistent():
-    assert chance_consistency(tasks(FIT[:1] * 4, on([])), None, quietly).mean() < 0.45
+    assert consistency([], tasks(FIT[:1] * 4, on([])), None, quietly).decoys.mean() < 0.45
 
 
 def test_a_modules_consistency_does_not_depend_on_the_other_modules():
     heat = tasks(TEMPLATES, on(ANIMALS), on(["spoke", "drew", "later", "He"]))
-    together = consistency(modules(0, 1), heat, None, quietly)
-    assert together.tolist() == [consistency(modules(n), heat, None, quietly).item() for n in (0, 1)]
+    together = consistency(modules(0, 1), heat, None, quietly).modules
+    assert together.tolist() == [consistency(modules(n), heat, None, quietly).modules.item() for n in (0, 1)]
     assert together[0] > together[1]
 
 
@@ -82,11 +82,12 @@ def test_a_writers_stock_phrases_make_no_synonyms_and_the_calls_are_counted():
         assert of(different, chat) == 1 / 3
 
 
-def test_refusals_give_way_to_summaries_and_the_user_is_told():
-    heat, told = heat_on(ANIMALS, ANIMALS, CITIES), []
+def test_refusals_give_way_to_summaries_and_are_counted():
+    heat = heat_on(ANIMALS, ANIMALS, CITIES)
     with chat_server(lambda _: "I cannot say.") as server:
-        assert of(heat, Chat(server.url, "writer"), lambda label, _: told.append(label)) == of(heat) == 2 / 3
-    assert "computed summaries for 63 of 63 replies" in told[-1]
+        found = consistency(modules(0), heat, Chat(server.url, "writer"), quietly)
+    assert found.modules.item() == of(heat) == 2 / 3
+    assert found.fallbacks == 1 and consistency(modules(0), heat, None, quietly).fallbacks == 0
 
 
 @given(st.integers(1, 7), st.integers(0, 1000))

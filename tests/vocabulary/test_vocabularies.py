@@ -156,6 +156,23 @@ def test_a_server_is_called_only_on_request_and_its_loss_costs_nothing_that_was_
     assert cli("vocab", "interpret", "v", "--force").status == 0 and FILE.read_bytes() == before
 
 
+def test_a_language_model_can_rate_consistency_and_its_calls_are_counted_first(learned, cli, monkeypatch):
+    monkeypatch.setattr(policy, "POLICY_TRAJECTORIES", 1)
+    monkeypatch.setattr(comparison, "SWEPT_FEATURES", ())
+    monkeypatch.setattr(comparison, "SWEPT_SHARES_OF_TOP_K", (1,))
+    command = "vocab", "evaluate", "v", "t3.csv", "t4.csv", "t5.csv", "--seeds", 1
+    assert "Without --server" in cli(*command, "--dry-run").err
+    with chat_server(lambda _: "It responds to letters.") as server:
+        asking, before = (*command, "--server", server.url, "--llm", "writer"), FILE.read_bytes()
+        calls = cli(*asking, "--dry-run", "--format", "json").json["calls"]
+        assert not server.requests and FILE.read_bytes() == before
+        assert "written by writer, is 1.00. Chance is 1.00 for a random" in " ".join(cli(*asking).out.split())
+        assert "would make 0 calls" in cli(*asking, "--dry-run").out
+    assert len(server.requests) == calls > 0 and server.url not in FILE.read_text()
+    computed = cli(*command, "--format", "json").json["evaluation"]
+    assert computed["llm"] is None and computed["decoy_consistency"] < 1
+
+
 def test_a_changed_task_or_a_damaged_file_is_named(learned, cli):
     table = Path("data/tasks/saved/t1.jsonl")
     write(table, "".join(table.read_text().splitlines(keepends=True)[1:]))

@@ -1,0 +1,113 @@
+"""Evaluating a vocabulary on unseen tasks: what is measured, found and rated, in that order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from modcirc.chat import Chat
+from modcirc.claims.modules import StoredVocabulary
+from modcirc.claims.vocabulary import Evaluation, Lap, Recipe
+from modcirc.errors import InputError
+from modcirc.measurements.lab import Lab
+from modcirc.measurements.nodes import Heat, NodeScores, node_scores
+from modcirc.measurements.store import digest
+from modcirc.progress import step
+from modcirc.tasks.task import Task
+from modcirc.vocabulary import comparison
+from modcirc.vocabulary.assembly import heat_on, module_numbers, reusable_numbers, training_scores
+from modcirc.vocabulary.consistency import calls_needed, consistency
+from modcirc.vocabulary.criteria import Contender, Jury
+from modcirc.vocabulary.material import Material, profiled
+from modcirc.vocabulary.recipes import prepared
+from modcirc.vocabulary.unity import unity
+from modcirc.words import counted, listed
+
+# Raise it whenever an evaluation's results change, so that no stored one is given again.
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """All that is found before anything is rated."""
+
+    unseen: Material
+    left_out: dict[str, str]
+    heat: dict[str, Heat]
+    rows: dict[comparison.Row, list[Contender]]
+    race: list[Lap]
+
+    @property
+    def modules(self) -> list[tuple[int, ...]]:
+        """Each once: methods and seeds find many of the same."""
+        return sorted({module for row in self.rows.values() for contender in row for module in contender.modules})
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """With a `chat`, a language model writes the interpretations that consistency compares."""
+
+    lab: Lab
+    stored: StoredVocabulary
+    training: Sequence[Task]
+    unseen: Sequence[Task]
+    seeds: int
+    chat: Chat | None
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the vocabulary holds this very evaluation."""
+        kept, asked = self.stored.content.evaluation, (self._content, self.seeds, self.lab.seed)
+        return bool(kept and not self.lab.fresh and (kept.content, kept.seeds, kept.seed) == asked)
+
+    @property
+    def _content(self) -> str:
+        """All that an evaluation depends on, but for its seeds."""
+        modules = [module.nodes for module in self.stored.content.modules]
+        writer = [self.chat.url.rstrip("/"), self.chat.model] if self.chat else []
+        return digest([_VERSION, modules, [[task.name, task.content] for task in self.unseen], *writer])
+
+    def calls_needed(self) -> int:
+        if self.is_done or not self.chat:
+            return 0
+        contest = self._contest()
+        return calls_needed(list(map(np.array, contest.modules)), contest.heat, self.chat)
+
+    def evaluate(self) -> Evaluation:
+        lab, settings, contest = self.lab, self.stored.content.settings, self._contest()
+        agreed = consistency(list(map(np.array, contest.modules)), contest.heat, self.chat, lab.progress)
+        by_module = dict(zip(contest.modules, agreed.modules.tolist(), strict=True))
+        jury = Jury(contest.unseen, settings, reusable_numbers(self.stored), by_module)
+        return Evaluation(
+            tasks=tuple(contest.heat),
+            left_out=contest.left_out,
+            content=self._content,
+            seeds=self.seeds,
+            seed=lab.seed,
+            llm=self.chat.model if self.chat else None,
+            fallbacks=round(agreed.fallbacks, 6),
+            decoy_consistency=round(float(agreed.decoys.mean()), 6),
+            ratings=tuple(comparison.ratings(contest.rows, jury, self.seeds)),
+            race=tuple(contest.race),
+            unity=tuple(unity(lab, module_numbers(self.stored), contest.unseen.scores, settings.recipe)),
+        )
+
+    def _contest(self) -> _Contest:
+        lab, settings, seeds = self.lab, self.stored.content.settings, self.seeds
+        scores, left_out = _unseen_scores(lab, self.unseen, settings.recipe)
+        material = comparison.gather_for_all(lab, training_scores(lab, self.training, settings.recipe), settings, seeds)
+        heat = {s.task.name: heat_on(lab, s.task, s.task.pairs, material.numbers) for s in scores}
+        unseen = profiled(lab, scores, material.numbers)
+        label = f"Comparing baselines, ablations and sweeps, with {counted(seeds, 'seed')} each"
+        with step(lab.progress, label) as advance:
+            return _Contest(unseen, left_out, heat, *comparison.compete(material, settings, seeds, advance))
+
+
+def _unseen_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> tuple[list[NodeScores], dict[str, str]]:
+    """On their evaluation splits; and why each task that the default recipe leaves out is left out."""
+    scores = [node_scores(lab, prepared(task, task.pairs, recipe)) for task in tasks]
+    faults = {s.task.name: fault for s in scores if recipe is Recipe.DEFAULT and (fault := s.skill.fault)}
+    if len(scores) - len(faults) < 2:
+        fault = f"{lab.subject.model.name} cannot do {listed(faults)}, which leaves fewer than two unseen tasks."
+        raise InputError(f"{fault} Give others.")
+    return [found for found in scores if found.task.name not in faults], faults
