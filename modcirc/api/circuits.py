@@ -16,10 +16,11 @@ from modcirc.circuits.ranking import MASK, parse_method
 from modcirc.circuits.saving import check_ids_are_free, save_discovery
 from modcirc.circuits.standing import Dossier
 from modcirc.circuits.verification import Verification, run_tests
-from modcirc.claims.claim import merge_copies
+from modcirc.claims.claim import Claim, merge_copies
 from modcirc.claims.claim_form import Level, is_file_name, task_name
 from modcirc.claims.drafts import model_keys, read_draft
 from modcirc.claims.findings import DECISIVE, Test
+from modcirc.claims.registry import Registry
 from modcirc.claims.spaces import space_of
 from modcirc.composition.details import claim_detail
 from modcirc.composition.overlap import overlaps_of
@@ -123,13 +124,19 @@ def verify(
     claim: PathLike, *, task: PathLike | None = None, metric: str | None = None, **options: Unpack[Options]
 ) -> Result[Verification]:
     """Test a claim causally. On its own task the results are kept as evidence, and move its measured tier."""
-    registry = open_registry(workspace := workspace_of(options))
-    found, dossier = registry.claim(os.fspath(claim)), Dossier(registry)
+    registry = open_registry(workspace_of(options))
+    found = registry.claim(os.fspath(claim))
+    return verify_in(lab_for(found.model, registry.models, options), registry, found, task, metric)
+
+
+def verify_in(
+    lab: Lab, registry: Registry, found: Claim, task: PathLike | None = None, metric: str | None = None
+) -> Result[Verification]:
+    workspace, dossier = registry.workspace, Dossier(registry)
     if not found.components:
         raise InputError(f"{found.id} {found.why_no_circuit}, so it cannot be run.")
     if found.model.unavailable:
         raise InputError(f"{found.model.name} cannot be run: {found.model.unavailable}")
-    lab = lab_for(found.model, registry.models, options)
     fingerprint = dossier.fingerprint(found)  # Before the task is read, so that an edit meanwhile makes it stale.
     own = stated_task(found.task, workspace, lab.drop_bad_rows) if task else claimed_task(lab, found.task)
     stated = workspace.root / found.task if is_file_name(found.task) else found.task

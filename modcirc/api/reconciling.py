@@ -1,16 +1,18 @@
 """`reconcile`, `roles`, and `complete`, which runs whatever a cluster lacks."""
 
 import os
+from dataclasses import replace
 from typing import Unpack
 
 from modcirc.api.auditing import audit_in
-from modcirc.api.circuits import verify
+from modcirc.api.circuits import verify_in
 from modcirc.api.options import Options, PathLike, lab_for, open_registry, workspace_of
 from modcirc.api.result import Result
 from modcirc.api.targets import find_target, is_model, replaced, replaced_tasks
 from modcirc.api.task_loader import claimed_task
 from modcirc.circuits.standing import Dossier
-from modcirc.claims.pairing import match
+from modcirc.circuits.verification import Verification
+from modcirc.claims.pairing import Match, match
 from modcirc.claims.reconciliations import Reconciliation
 from modcirc.claims.registry import Registry, load_models
 from modcirc.composition.audit import Audit
@@ -26,9 +28,17 @@ from modcirc.words import listed
 
 def reconcile(a: PathLike, b: PathLike, **options: Unpack[Options]) -> Result[Reconciliation]:
     """Test whether two claims under different views describe one mechanism, and keep the result as evidence."""
-    registry = open_registry(workspace := workspace_of(options))
-    pair, dossier = match(registry.claim(os.fspath(a)), registry.claim(os.fspath(b))), Dossier(registry)
-    lab, claims = lab_for(pair.b.model, registry.models, options), (pair.a, pair.b)
+    registry = open_registry(workspace_of(options))
+    pair = _matched(registry, os.fspath(a), os.fspath(b))
+    return _reconcile_in(lab_for(pair.b.model, registry.models, options), registry, pair)
+
+
+def _matched(registry: Registry, a: str, b: str) -> Match:
+    return match(registry.claim(a), registry.claim(b))
+
+
+def _reconcile_in(lab: Lab, registry: Registry, pair: Match) -> Result[Reconciliation]:
+    workspace, dossier, claims = registry.workspace, Dossier(registry), (pair.a, pair.b)
     is_evidence = dossier.accepts(lab.subject, pair.b, pair.a)
     found = dossier.reconciliation(*claims) if is_evidence and not lab.fresh else None
     if found and found.seed == lab.seed:
@@ -52,37 +62,44 @@ def complete(target: PathLike, **options: Unpack[Options]) -> Result[Completion]
 
     Each result is kept as soon as it is known, and one that cannot be run does not stop the others.
     """
-    name = os.fspath(target)
-    lacking = _audited(name, {**options, "fresh": False, "stored_only": True}).lacking
-    verified, tests, failed = dict[str, str](), list[Reconciliation](), dict[str, str]()
-    commands: list[tuple[str, ...]] = [("verify", id) for id in lacking.verifications]
-    for command, *ids in [*commands, *(("reconcile", *pair) for pair in lacking.reconciliations)]:
+    name, workspace = os.fspath(target), workspace_of(options)
+    if is_model(registry := open_registry(workspace), name):
+        raise InputError(f"{name} is a model. Complete one of the clusters: {listed(registry.clusters)}.")
+    found = find_target(registry, name)
+    lab = lab_for(found.cluster.model, registry.models, options)
+    lacking = audit_in(_aside(lab, stored_only=True), registry, found).lacking
+
+    def run(command: tuple[str, ...]) -> Verification | Reconciliation | InputError:
         try:
-            if command == "verify":
-                verified[ids[0]] = verify(ids[0], **options).data.outcome
-            else:
-                tests.append(reconcile(ids[0], ids[1], **options).data)
+            if command[0] == "verify":
+                return verify_in(lab, registry, registry.claim(command[1])).data
+            return _reconcile_in(lab, registry, _matched(registry, *command[1:])).data
         except InputError as error:
-            failed[" ".join([command, *ids])] = str(error)
+            return error
+
+    commands = [
+        *(("verify", id) for id in lacking.verifications),
+        *(("reconcile", *p) for p in lacking.reconciliations),
+    ]
+    done = dict(zip(map(" ".join, commands), lab.map(run, commands), strict=True))
+    verified: dict[str, str] = {each.claim: each.outcome for each in done.values() if isinstance(each, Verification)}
+    tests = sorted((each for each in done.values() if isinstance(each, Reconciliation)), key=lambda t: (t.a, t.b))
+    failed = {command: str(each) for command, each in done.items() if isinstance(each, InputError)}
     # A verification can change the union, whose variance must then be measured.
-    after = _audited(name, {**options, "fresh": False})
-    tests.sort(key=lambda test: (test.a, test.b))
+    after = audit_in(_aside(lab, lab.stored_only), registry := open_registry(workspace), find_target(registry, name))
     read = step("Read the whole audit.", "audit", name)
     return Result(Completion(after.id, verified, tests, failed, after.criterion.measured, [read]))
 
 
-def _audited(name: str, options: Options) -> Audit:
-    if is_model(registry := open_registry(workspace_of(options)), name):
-        raise InputError(f"{name} is a model. Complete one of the clusters: {listed(registry.clusters)}.")
-    found = find_target(registry, name)
-    return audit_in(lab_for(found.cluster.model, registry.models, options), registry, found)
+def _aside(lab: Lab, stored_only: bool) -> Lab:
+    """`--fresh` is for the tests, not for the audits around them."""
+    return replace(lab, fresh=False, stored_only=stored_only, provenance={}, obtained={})
 
 
 def measure_views(lab: Lab, registry: Registry, audited: Audit, options: Options) -> list[Lab]:
     """For `measure`: obtains what an audit's reconciliations rest on, and the roles in its related claims' models."""
-    for test in audited.reconciliations:
-        pair = match(registry.claim(test.a), registry.claim(test.b))
-        reconciling.reconcile(lab, pair, registry.models, claimed_task, "")
+    pairs = [_matched(registry, test.a, test.b) for test in audited.reconciliations]
+    lab.map(lambda pair: reconciling.reconcile(lab, pair, registry.models, claimed_task, ""), pairs)
     related = (registry.claim(row.id) for row in audited.related)
     models = dict.fromkeys(claim.model for claim in related if claim.heads and not claim.model.unavailable)
     others = [lab_for(model, registry.models, options) for model in models]

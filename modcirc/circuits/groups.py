@@ -1,6 +1,7 @@
 """How far a task's circuit depends on the prompt: one circuit for each group, each tested on every group."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -75,8 +76,12 @@ def compare_groups(
             return np.zeros(len(space), bool)
         return ranking.best(space, size)
 
+    def circuits_of(names: list[str], parts: Iterable[list[Pair]]) -> dict[str, Mask]:
+        found = lab.map(lambda named: circuit(f"{task.name} ({named[0]})", named[1]), zip(names, parts, strict=True))
+        return dict(zip(members, found, strict=True))
+
     members = {group: [pair for pair in task.discovery if pair.group == group] for group in _group_names(task)}
-    circuits = {group: circuit(f"{task.name} ({group})", pairs) for group, pairs in members.items()}
+    circuits = circuits_of(list(members), members.values())
     metrics = kept_metrics(lab, task, space, list(circuits.values()), "each group's circuit on every group")
     transfer = []
     for tested_on in members:
@@ -86,10 +91,8 @@ def compare_groups(
 
     pooled = [pair for pairs in members.values() for pair in pairs]
     dealt = iter(np.random.default_rng(lab.seed).permutation(len(pooled)))
-    mixed = {
-        group: circuit(f"{task.name} (mixed {number})", [pooled[next(dealt)] for _ in pairs])
-        for number, (group, pairs) in enumerate(members.items(), start=1)
-    }
+    parts = [[pooled[next(dealt)] for _ in pairs] for pairs in members.values()]
+    mixed = circuits_of([f"mixed {number + 1}" for number in range(len(parts))], parts)
     agreement = [
         Agreement(a, b, _jaccard(circuits[a], circuits[b]), _jaccard(mixed[a], mixed[b]))
         for a, b in combinations(members, 2)

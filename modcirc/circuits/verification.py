@@ -1,6 +1,6 @@
 """Causal tests of a claim: faithfulness, necessity, its members' and roles' contributions, and stability."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -95,7 +95,6 @@ class _Trial:
         )
         return Runs(metrics, self.lab.seed)
 
-    @cached_property
     def whole(self) -> Runs:
         return self.run([self.alone, self.others], "faithfulness and necessity").checked(self.task)
 
@@ -115,13 +114,13 @@ class _Trial:
         value, interval = estimate(values)
         return Reading(protocol=str(self.protocol), value=value, interval=interval, pairs=len(runs.metrics), **more)
 
-    def faithfulness(self) -> Reading:
-        own = self.whole.faithfulness[:, 0]
-        return self.reading(own, self.whole, control=control(self.by_chance(self.alone, Test.FAITHFULNESS)))
+    def faithfulness(self) -> list[Reading]:
+        whole, chance = self.whole(), self.by_chance(self.alone, Test.FAITHFULNESS)
+        return [self.reading(whole.faithfulness[:, 0], whole, control=control(chance))]
 
-    def necessity(self) -> Reading:
-        own = 1 - self.whole.faithfulness[:, 1]
-        return self.reading(own, self.whole, control=control(1 - self.by_chance(self.others, Test.NECESSITY)))
+    def necessity(self) -> list[Reading]:
+        whole, chance = self.whole(), self.by_chance(self.others, Test.NECESSITY)
+        return [self.reading(1 - whole.faithfulness[:, 1], whole, control=control(1 - chance))]
 
     def contributions(self) -> Iterator[Reading]:
         """The faithfulness that is lost without each role, and then without each member."""
@@ -135,13 +134,22 @@ class _Trial:
 
     def stability(self) -> Iterator[Reading]:
         """Faithfulness within each group and each template, where the model can do those prompts."""
+        metrics = self.whole().metrics
         groups = [pair.group and f"group: {pair.group}" for pair in self.task.pairs]
         templates = [f"template {pair.template + 1}" for pair in self.task.pairs]
         for labels in (groups, templates):
             for label in dict.fromkeys(filter(None, labels)) if len(set(labels)) > 1 else ():
-                runs = Runs(self.whole.metrics[[own == label for own in labels]], self.lab.seed)
+                runs = Runs(metrics[[own == label for own in labels]], self.lab.seed)
                 if runs.separates:
                     yield self.reading(runs.faithfulness[:, 0], runs, subject=label)
+
+
+_TESTS: dict[Test, Callable[[_Trial], Iterable[Reading]]] = {
+    Test.FAITHFULNESS: _Trial.faithfulness,
+    Test.NECESSITY: _Trial.necessity,
+    Test.CONTRIBUTION: _Trial.contributions,
+    Test.STABILITY: _Trial.stability,
+}
 
 
 def run_tests(
@@ -151,21 +159,20 @@ def run_tests(
     trials = [
         _Trial(lab, claim, task, p, RANDOM_CIRCUITS_BESIDE if n else RANDOM_CIRCUITS) for n, p in enumerate(protocols)
     ]
-    deep = trials[:_PROTOCOLS_IN_DEPTH]
-    about: dict[str, Any] = {"claim": claim.id, "fingerprint": fingerprint, "task": task.name, "seed": lab.seed}
-    findings = [
-        _judged(Test.FAITHFULNESS, [trial.faithfulness() for trial in trials], about),
-        _judged(Test.NECESSITY, [trial.necessity() for trial in deep], about),
+    tests = list(_TESTS if in_depth else DECISIVE)
+    jobs = [
+        (test, t) for test in tests for t in (trials if test is Test.FAITHFULNESS else trials[:_PROTOCOLS_IN_DEPTH])
     ]
-    if in_depth:
-        findings += [
-            Finding(test=Test.CONTRIBUTION, readings=tuple(r for t in deep for r in t.contributions()), **about),
-            Finding(test=Test.STABILITY, readings=tuple(r for t in deep for r in t.stability()), **about),
-        ]
-    return findings
+    readings: dict[Test, list[Reading]] = {test: [] for test in tests}
+    for (test, _), found in zip(jobs, lab.map(lambda job: list(_TESTS[job[0]](job[1])), jobs), strict=True):
+        readings[test] += found
+    about: dict[str, Any] = {"claim": claim.id, "fingerprint": fingerprint, "task": task.name, "seed": lab.seed}
+    return [_finding(test, found, about) for test, found in readings.items()]
 
 
-def _judged(test: Test, readings: list[Reading], about: dict[str, Any]) -> Finding:
+def _finding(test: Test, readings: list[Reading], about: dict[str, Any]) -> Finding:
+    if test not in DECISIVE:
+        return Finding(test=test, readings=tuple(readings), **about)
     value, chance = readings[0].value, readings[0].control
     assert chance
     if test is Test.FAITHFULNESS:

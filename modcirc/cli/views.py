@@ -13,8 +13,8 @@ app = Typer()
 @app.command()
 @runs_a_model
 def reconcile(
-    a: Annotated[str, Argument(help="A claim's id or file.")],
-    b: Annotated[str, Argument(help="A claim under another view.")],
+    a: Annotated[str, Argument(metavar="CLAIM", help="A claim's id or file.")],
+    b: Annotated[str, Argument(metavar="OTHER", help="A claim under another view.")],
     strict: Annotated[bool, Option("--strict", help="Exit 1 unless they are reconciled.")] = False,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -37,7 +37,7 @@ def roles(format: FormatOption = None, output: OutputOption = None, **options: A
 @app.command()
 @runs_a_model
 def complete(
-    target: Annotated[str, Argument(help="A cluster or a claim, by id or file.")],
+    target: Annotated[str, Argument(metavar="CLUSTER|CLAIM", help="A cluster or a claim, by id or file.")],
     format: FormatOption = None,
     output: OutputOption = None,
     **options: Any,

@@ -96,9 +96,9 @@ def match(
 @app.command("show")
 def show_one(
     id: Annotated[str, Argument(help="A vocabulary, or one module as ID/N.")] = DEFAULT_VOCABULARY,
-    workspace: WorkspaceOption = None,
     format: FormatOption = None,
     output: OutputOption = None,
+    workspace: WorkspaceOption = None,
 ) -> None:
     """A vocabulary's modules, or one of them with its heatmaps."""
     show(modcirc.vocab_show(id, workspace=workspace), format, output)

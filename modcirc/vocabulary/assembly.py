@@ -1,7 +1,7 @@
 """Learning a whole vocabulary on a model: its tasks' scores, its modules, and their interpretations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from modcirc.errors import Problem, raise_if_any
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import Heat, NodeScores, heat, node_scores
 from modcirc.progress import step
-from modcirc.tasks.task import Pair, Task
+from modcirc.tasks.task import Task
 from modcirc.vocabulary.criteria import membership
 from modcirc.vocabulary.interpretation import interpret
 from modcirc.vocabulary.learning import Start, find_modules, start
@@ -76,7 +76,7 @@ def reusable_numbers(stored: StoredVocabulary) -> Numbers:
 
 def training_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> list[NodeScores]:
     """On their discovery splits. The default recipe refuses a task at chance, whose circuit explains no skill."""
-    scores = [node_scores(lab, prepared(task, task.discovery, recipe)) for task in tasks]
+    scores = lab.map(lambda task: node_scores(lab, prepared(task, task.discovery, recipe)), tasks)
     raise_if_any(
         Problem(
             f"{lab.subject.model.name} cannot do {found.task.name}: {fault}. Leave it out, or use --recipe paper. "
@@ -88,15 +88,19 @@ def training_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> list[Nod
     return scores
 
 
-def heat_on(lab: Lab, task: Task, pairs: Sequence[Pair], numbers: Numbers) -> Heat:
-    return heat(lab, task.name, list(dict.fromkeys(pair.clean for pair in pairs))[:HEATMAP_TEXTS], numbers, task.bos)
+def heat_on(lab: Lab, tasks: Sequence[Task], numbers: Numbers) -> dict[str, Heat]:
+    """On the first clean prompts of each task."""
+
+    def on(task: Task) -> Heat:
+        texts = list(dict.fromkeys(pair.clean for pair in task.pairs))[:HEATMAP_TEXTS]
+        return heat(lab, task.name, texts, numbers, task.bos)
+
+    return {task.name: found for task, found in zip(tasks, lab.map(on, tasks), strict=True)}
 
 
 def heatmaps(lab: Lab, tasks: Sequence[Task], numbers: Numbers) -> Heatmaps:
-    return Heatmaps(
-        {task.name: heat_on(lab, task, task.discovery, numbers) for task in tasks},
-        {task.name: heat_on(lab, task, task.pairs, numbers) for task in tasks},
-    )
+    searched = [replace(task, pairs=task.discovery) for task in tasks]
+    return Heatmaps(heat_on(lab, searched, numbers), heat_on(lab, tasks, numbers))
 
 
 def _described(

@@ -96,7 +96,7 @@ class Evaluator:
         lab, settings, seeds = self.lab, self.stored.content.settings, self.seeds
         scores, left_out = _unseen_scores(lab, self.unseen, settings.recipe)
         material = comparison.gather_for_all(lab, training_scores(lab, self.training, settings.recipe), settings, seeds)
-        heat = {s.task.name: heat_on(lab, s.task, s.task.pairs, material.numbers) for s in scores}
+        heat = heat_on(lab, [found.task for found in scores], material.numbers)
         unseen = profiled(lab, scores, material.numbers)
         label = f"Comparing baselines, ablations and sweeps, with {counted(seeds, 'seed')} each"
         with step(lab.progress, label) as advance:
@@ -105,7 +105,7 @@ class Evaluator:
 
 def _unseen_scores(lab: Lab, tasks: Sequence[Task], recipe: Recipe) -> tuple[list[NodeScores], dict[str, str]]:
     """On their evaluation splits; and why each task that the default recipe leaves out is left out."""
-    scores = [node_scores(lab, prepared(task, task.pairs, recipe)) for task in tasks]
+    scores = lab.map(lambda task: node_scores(lab, prepared(task, task.pairs, recipe)), tasks)
     faults = {s.task.name: fault for s in scores if recipe is Recipe.DEFAULT and (fault := s.skill.fault)}
     if len(scores) - len(faults) < 2:
         fault = f"{lab.subject.model.name} cannot do {listed(faults)}, which leaves fewer than two unseen tasks."

@@ -89,11 +89,11 @@ def gather(lab: Lab, scores: Sequence[NodeScores], settings: Settings, also: Seq
     chosen = [significant(task, nodes, settings) for task in scores]
     numbers = np.unique(np.concatenate([*chosen, *also]))
     wired = [own if settings.edges_per_node else own[:0] for own in chosen]
-    profiles = [node_profile(lab, task.task, numbers, own) for task, own in zip(scores, wired, strict=True)]
+    profiles = lab.map(lambda n: node_profile(lab, scores[n].task, numbers, wired[n]), range(len(scores)))
     return Material(nodes, numbers, scores, profiles, wired)
 
 
 def profiled(lab: Lab, scores: Sequence[NodeScores], numbers: Numbers) -> Material:
     """Some given nodes on other tasks, with no edges."""
-    profiles = [node_profile(lab, task.task, numbers, numbers[:0]) for task in scores]
+    profiles = lab.map(lambda task: node_profile(lab, task.task, numbers, numbers[:0]), scores)
     return Material(Nodes(lab.subject.model), numbers, scores, profiles, [numbers[:0]] * len(scores))

@@ -42,7 +42,7 @@ def unity(lab: Lab, modules: Sequence[Numbers], unseen: Sequence[NodeScores], re
     rows, is_tested = partitions["same sizes"][: 1 + INTERACTION_PARTITIONS], labels < INTERACTION_MODULES
     if not is_tested.all():
         rows = np.stack([labels[is_tested], *(rng.permutation(labels[is_tested]) for _ in rows[1:])])
-    by_task = np.stack([interactions(lab, task, numbers[is_tested], rows) for task in unseen])
+    by_task = np.stack(lab.map(lambda task: interactions(lab, task, numbers[is_tested], rows), unseen))
     return [*found, _judged("interaction", "same sizes", by_task, lab.seed)]
 
 
