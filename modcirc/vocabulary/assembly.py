@@ -20,6 +20,7 @@ from modcirc.vocabulary.criteria import membership
 from modcirc.vocabulary.interpretation import interpret
 from modcirc.vocabulary.learning import Start, find_modules, start
 from modcirc.vocabulary.material import Material, gather
+from modcirc.vocabulary.objective import slots_of
 from modcirc.vocabulary.recipes import content_of, prepared, strengths
 from modcirc.vocabulary.reuse import inside, reusability, used
 
@@ -108,7 +109,7 @@ def _described(
 ) -> list[Module]:
     subgraphs, graph = [subgraph.numbers for subgraph in begun.subgraphs], begun.graph
     is_used, reuse = used(inside(modules, subgraphs)), reusability(modules, subgraphs)
-    locality = begun.initial.objective.features.locality(membership(modules, graph.numbers)).sum(0)
+    locality = begun.initial.objective.features.locality(slots_of(membership(modules, graph.numbers))).sum(0)
     found = []
     for index, (numbers, said) in enumerate(zip(modules, interpretations, strict=True)):
         names, order = _names(material.nodes, numbers), _by_importance(material.scores, numbers, begun.settings)

@@ -8,8 +8,7 @@ import numpy as np
 from modcirc.claims.nodes import Numbers
 from modcirc.claims.spaces import Mask
 from modcirc.claims.vocabulary import Settings
-from modcirc.measurements.sampling import Floats
-from modcirc.vocabulary.information import composability, kernels, mutual_information, standardised
+from modcirc.vocabulary.information import composability, feeding, kernels, mutual_information, standardised
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
 from modcirc.vocabulary.recipes import significant
@@ -56,9 +55,7 @@ class Jury:
             "reusability": float(reusability(modules, subgraphs).mean()),
             "reusability_by_chance": float(reusability(by_chance, subgraphs).mean()),
             "consistency": float(np.mean([self.consistency[module] for module in contender.modules])),
-            "composability": float(
-                np.mean([self._composability(p.activations, members) for p in self.unseen.profiles])
-            ),
+            "composability": self._composability(members),
             "locality": float(np.mean([self._locality(module) for module in modules])),
         }
 
@@ -69,13 +66,14 @@ class Jury:
     def _locality(self, module: Numbers) -> float:
         numbers = np.union1d(self.reference, module)
         features = self._of_reference if len(numbers) == len(self.reference) else self._among(numbers)
-        return float(features.locality(membership([module], numbers)).sum())
+        return float(features.locality(np.searchsorted(numbers, np.sort(module))[None]).sum())
 
-    def _composability(self, activations: Floats, members: Mask) -> float:
+    def _composability(self, members: Mask) -> float:
         held = members.any(0)
-        densities = kernels(standardised(activations[:, held]), members[:, held])
-        flows = self.unseen.nodes.flows(self.unseen.numbers[held])
-        return composability(mutual_information(densities, densities), members[:, held], flows)
+        members, numbers = members[:, held], self.unseen.numbers[held]
+        feeds = feeding(members, members, self.unseen.nodes.flows(numbers))
+        densities = (kernels(standardised(profile.activations[:, held]), members) for profile in self.unseen.profiles)
+        return float(np.mean([composability(mutual_information(each, each), feeds) for each in densities]))
 
 
 def membership(modules: Sequence[Numbers], numbers: Numbers) -> Mask:

@@ -22,16 +22,22 @@ def kernels(activations: Floats, members: Mask) -> Floats:
     return values
 
 
-def mutual_information(first: Floats, second: Floats) -> Floats:
-    """[first, second] in nats, from their `kernels`: the mean over samples of log p(a, b) / (p(a) p(b))."""
-    joint, a, b = first @ second.transpose(0, 2, 1), first.sum(2), second.sum(2)
+def mutual_information(first: Floats, second: Floats, marginals: Floats | None = None) -> Floats:
+    """[first, second] in nats, from their `kernels`: the mean over samples of log p(a, b) / (p(a) p(b)).
+
+    `marginals` are `second.sum(2)`, where that is known already.
+    """
+    joint, a, b = first @ second.transpose(0, 2, 1), first.sum(2), second.sum(2) if marginals is None else marginals
     information: Floats = np.log(len(first) * joint / (a[:, :, None] * b[:, None, :])).mean(0)
     return information
 
 
-def composability(information: Floats, members: Mask, edges: Mask) -> float:
+def feeding(sources: Mask, targets: Mask, edges: Mask) -> Mask:
+    """[sources, targets], from two sets of modules' members: where an edge leads from one to the other."""
+    return np.array([(targets & edges[members].any(0)).any(1) for members in sources])
+
+
+def composability(information: Floats, feeds: Mask) -> float:
     """The mean over the pairs of modules where one feeds the other. 0 if there are none."""
-    weights = members.astype(np.float32)
-    feeds = weights @ edges @ weights.T > 0
-    np.fill_diagonal(feeds, False)
-    return max(float(information[feeds].mean()), 0.0) if feeds.any() else 0.0
+    pairs = feeds & ~np.eye(len(feeds), dtype=bool)
+    return max(float(information[pairs].mean()), 0.0) if pairs.any() else 0.0

@@ -13,7 +13,19 @@ from modcirc.claims.spaces import Mask
 from modcirc.conventions import COMPOSABILITY_WEIGHT
 from modcirc.measurements.sampling import Floats
 from modcirc.vocabulary.graphs import Graph
-from modcirc.vocabulary.information import composability, kernels, mutual_information
+from modcirc.vocabulary.information import composability, feeding, kernels, mutual_information
+
+EMPTY = np.iinfo(np.intp).max
+"""An unused slot. It sorts last."""
+
+
+def slots_of(members: Mask) -> Numbers:
+    """Each module's places in a padded row, so that the work grows with its size and not with the graph's."""
+    modules, places = np.divmod(np.flatnonzero(members), members.shape[1])
+    sizes = np.bincount(modules, minlength=len(members))
+    slots = np.full((len(members), sizes.max(initial=0)), EMPTY)
+    slots[np.arange(slots.shape[1]) < sizes[:, None]] = places
+    return slots
 
 
 @dataclass(frozen=True)
@@ -44,24 +56,14 @@ class Features:
         totals: Floats = self.distances.sum(2)
         return totals
 
-    def locality(self, members: Mask) -> Floats:
+    def locality(self, slots: Numbers) -> Floats:
         """[2, modules], equation 3: distances within a module, over distances from it to all other nodes."""
-        slots, is_member = _slots(members)
+        slots = np.where(is_member := slots != EMPTY, slots, 0)
         pairs = is_member[:, :, None] & is_member[:, None]
         within = (self.distances[:, slots[:, :, None], slots[:, None]] * pairs).sum((2, 3))
         outwards = (self._totals[:, slots] * is_member).sum(2) - within
         locality: Floats = np.divide(within, outwards, out=np.zeros_like(within), where=outwards > 1e-9)
         return locality
-
-
-def _slots(members: Mask) -> tuple[Numbers, Mask]:
-    """Each module's places in a padded row, so that the work grows with its size and not with the graph's."""
-    modules, places = np.divmod(np.flatnonzero(members), members.shape[1])
-    sizes = np.bincount(modules, minlength=len(members))
-    is_member = np.arange(sizes.max(initial=0)) < sizes[:, None]
-    slots = np.zeros(is_member.shape, np.intp)
-    slots[is_member] = places
-    return slots, is_member
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,11 @@ class Objective:
     reuse_weight: float
     min_size: int = 2
 
-    def costs(self, members: Mask) -> Floats:
+    def costs(self, slots: Numbers) -> Floats:
         """[modules]: all but composability, which belongs to no single module."""
-        semantic, physical = self.features.locality(members)
-        slots, is_member = _slots(members)
-        reused = np.where(is_member, self.presence[:, slots], 1).prod(2).mean(0)
+        semantic, physical = self.features.locality(slots)
+        is_member = slots != EMPTY
+        reused = np.where(is_member, self.presence[:, slots * is_member], 1).prod(2).mean(0)
         unused = is_member.sum(1) / len(self.graph) * (1 - reused)
         costs: Floats = semantic + self.physical_weight * physical + self.reuse_weight * unused
         return costs
@@ -88,7 +90,10 @@ class Objective:
     def of(self, labels: Numbers) -> "Partition":
         members = np.unique(labels)[:, None] == labels
         densities = kernels(self.activations, members)
-        return Partition(self, members, self.costs(members), densities, mutual_information(densities, densities))
+        information, feeds = mutual_information(densities, densities), feeding(members, members, self.graph.edges)
+        return Partition(
+            self, members, self.costs(slots_of(members)), information, feeds, densities, [], densities[:, :0]
+        )
 
 
 @dataclass(frozen=True)
@@ -99,8 +104,11 @@ class Partition:
     members: Mask
     """[parts, nodes]"""
     costs: Floats
-    densities: Floats
     information: Floats
+    feeds: Mask
+    _earlier_densities: Floats
+    _changed_parts: list[int]
+    _changed_densities: Floats
 
     @cached_property
     def labels(self) -> Numbers:
@@ -108,18 +116,29 @@ class Partition:
         return labels
 
     @cached_property
+    def slots(self) -> Numbers:
+        return slots_of(self.members)
+
+    @cached_property
     def value(self) -> float:
-        composed = composability(self.information, self.members, self.objective.graph.edges)
-        return float(self.costs.sum()) + COMPOSABILITY_WEIGHT / (1 + composed)
+        return float(self.costs.sum()) + COMPOSABILITY_WEIGHT / (1 + composability(self.information, self.feeds))
+
+    @cached_property
+    def _densities(self) -> tuple[Floats, Floats]:
+        """With their marginals. They are large, so they are copied only for a step that is taken."""
+        densities = self._earlier_densities.copy()
+        densities[:, self._changed_parts] = self._changed_densities
+        return densities, densities.sum(2)
 
     def with_parts(self, parts: list[int], members: Mask) -> "Partition":
-        all_members, costs = self.members.copy(), self.costs.copy()
-        densities, information = self.densities.copy(), self.information.copy()
-        all_members[parts], costs[parts] = members, self.objective.costs(members)
-        densities[:, parts] = changed = kernels(self.objective.activations, members)
-        information[parts] = mutual_information(changed, densities)
-        information[:, parts] = information[parts].T
-        return Partition(self.objective, all_members, costs, densities, information)
+        objective, edges = self.objective, self.objective.graph.edges
+        every, costs, information, feeds = (a.copy() for a in (self.members, self.costs, self.information, self.feeds))
+        every[parts], costs[parts] = members, objective.costs(slots_of(members))
+        feeds[parts], feeds[:, parts] = feeding(members, every, edges), feeding(members, every, edges.T).T
+        rows = mutual_information(changed := kernels(objective.activations, members), *self._densities)
+        rows[:, parts] = mutual_information(changed, changed)
+        information[parts], information[:, parts] = rows, rows.T
+        return Partition(objective, every, costs, information, feeds, self._densities[0], parts, changed)
 
     def moved(self, node: int, part: int) -> "Partition":
         parts = [int(self.labels[node]), part]

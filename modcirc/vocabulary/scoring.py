@@ -5,6 +5,7 @@ activating text ranks above another one. Only an interpretation's words are used
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -40,22 +41,30 @@ def score(similarity: Floats, own: int, peaks: Floats, tasks: np.ndarray, seed: 
 
     def interval(pairs: Floats) -> tuple[float, float]:
         # Activating texts and the rest are resampled apart, so that no resample lacks either.
-        rows, columns = (np.concatenate(list(resamples(n, 2 * seed + k))) for k, n in enumerate(pairs.shape))
+        rows, columns = (_resamples(n, 2 * seed + k) for k, n in enumerate(pairs.shape))
         low, _, high = central_range(((rows @ pairs) * columns).sum(1) / pairs.size)
         return _rounded(low), _rounded(high)
 
     won, same_task = wins(similarity[own]), tasks[active, None] == tasks[~active]
-    rivals = np.delete(similarity, own, axis=0)
-    aucs = [wins(row).mean() for row in rivals]
+    aucs, rivals = [], np.zeros_like(won)
+    for rival in map(wins, np.delete(similarity, own, axis=0)):
+        aucs.append(rival.mean())
+        rivals += rival
     return Score(
         auc=_rounded(won.mean()),
         interval=interval(won),
         within_tasks=_rounded(won[same_task].mean()) if same_task.any() else None,
         others=(_rounded(min(aucs)), _rounded(np.mean(aucs)), _rounded(max(aucs))) if aucs else None,
-        lead=interval(won - sum(map(wins, rivals)) / len(rivals)) if aucs else None,
+        lead=interval(won - rivals / len(aucs)) if aucs else None,
         activating=int(active.sum()),
         texts=len(active),
     )
+
+
+@lru_cache(maxsize=2)
+def _resamples(texts: int, seed: int) -> Floats:
+    """Most modules are activated by the same number of texts."""
+    return np.concatenate(list(resamples(texts, seed)))
 
 
 def _rounded(value: float | np.floating) -> float:

@@ -105,7 +105,7 @@ def test_locality_is_equation_3():
     features, module = Features(rng.normal(size=(7, 3)), rng.integers(5, size=(7, 2)) * 1.0), [1, 2, 5]
     rest = [n for n in range(7) if n not in module]
     for found, points in zip(
-        features.locality(np.isin(range(7), module)[None]), (features.semantic, features.grid[:, :1]), strict=True
+        features.locality(np.array([module])), (features.semantic, features.grid[:, :1]), strict=True
     ):
         total = [sum(np.linalg.norm(points[u] - points[v]) for u in module for v in side) for side in (module, rest)]
         assert found[0] == pytest.approx(total[0] / total[1])
