@@ -108,7 +108,7 @@ def test_verify_draws_a_stale_curve_again_only_from_the_ranking_that_found_the_c
     assert not again.notes and again.findings[-1] == modcirc.claim_show("mine").findings[-1] != curve
     assert again.findings[-1].model_copy(update={"fingerprint": curve.fingerprint}) == curve
 
-    table = Path("data/tasks/prompts.jsonl")
+    table = Path("data/tasks/saved/prompts.jsonl")
     table.write_text(table.read_text().replace('"discovery"', '"evaluation"', 10))
     changed = modcirc.verify("mine")
     assert "cannot be made again" in changed.notes[-1] and changed.findings[-1].test != "curve"
