@@ -42,9 +42,11 @@ class Graph:
     @cached_property
     def hops(self) -> Floats:
         """[places, places], whichever way the edges point. Infinite between components."""
-        import networkx
-
-        hops: Floats = networkx.floyd_warshall_numpy(networkx.from_numpy_array(self.neighbours), weight=None)
+        hops: Floats = np.full(self.edges.shape, np.inf)
+        reached, steps, neighbours = np.eye(len(self), dtype=bool), 0, self.neighbours.astype(np.float32)
+        while reached.any():  # From all nodes at once: on these dense graphs, far quicker than networkx.
+            hops[reached], steps = steps, steps + 1
+            reached = (reached @ neighbours > 0) & np.isinf(hops)
         return hops
 
     def is_connected(self, members: Mask) -> bool:

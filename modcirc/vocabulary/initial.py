@@ -32,14 +32,13 @@ def initial_partition(reusable: Sequence[Graph], size: int, rng: np.random.Gener
 
 def _add_seeds(graph: Graph, labels: Numbers, places: Numbers, wanted: int, rng: np.random.Generator) -> None:
     """Farthest-point sampling. The paper's seeds alone are one or none, which leaves no boundary to move."""
+    distances = graph.hops[np.ix_(places, places[labels[places] != _FREE])].min(1, initial=np.inf)
     while len(set(labels[places].tolist()) - {_FREE}) < wanted:
-        seeded = places[labels[places] != _FREE]
-        distances = graph.hops[np.ix_(places, seeded)].min(1, initial=np.inf)
         farthest_first = places[np.lexsort((rng.random(len(places)), -distances))]
         seed = next((v for v in farthest_first if labels[v] == _FREE or _can_leave(graph, labels, v)), None)
         if seed is None:
             return
-        labels[seed] = labels.max() + 1
+        labels[seed], distances = labels.max() + 1, np.minimum(distances, graph.hops[places, seed])
 
 
 def _can_leave(graph: Graph, labels: Numbers, node: int) -> bool:

@@ -91,9 +91,23 @@ class Objective:
         members = np.unique(labels)[:, None] == labels
         densities = kernels(self.activations, members)
         information, feeds = mutual_information(densities, densities), feeding(members, members, self.graph.edges)
-        return Partition(
-            self, members, self.costs(slots_of(members)), information, feeds, densities, [], densities[:, :0]
-        )
+        unchanged = _Densities((densities, densities.sum(2)), [], densities[:, :0])
+        return Partition(self, members, self.costs(slots_of(members)), information, feeds, unchanged)
+
+
+@dataclass(frozen=True)
+class _Densities:
+    """Each part's kernels, and their sums. They are large, so they are copied only for a step that is taken."""
+
+    earlier: tuple[Floats, Floats]
+    parts: list[int]
+    changed: Floats
+
+    @cached_property
+    def now(self) -> tuple[Floats, Floats]:
+        densities, marginals = (array.copy() for array in self.earlier)
+        densities[:, self.parts], marginals[:, self.parts] = self.changed, self.changed.sum(2)
+        return densities, marginals
 
 
 @dataclass(frozen=True)
@@ -106,9 +120,7 @@ class Partition:
     costs: Floats
     information: Floats
     feeds: Mask
-    _earlier_densities: Floats
-    _changed_parts: list[int]
-    _changed_densities: Floats
+    densities: _Densities
 
     @cached_property
     def labels(self) -> Numbers:
@@ -123,22 +135,16 @@ class Partition:
     def value(self) -> float:
         return float(self.costs.sum()) + COMPOSABILITY_WEIGHT / (1 + composability(self.information, self.feeds))
 
-    @cached_property
-    def _densities(self) -> tuple[Floats, Floats]:
-        """With their marginals. They are large, so they are copied only for a step that is taken."""
-        densities = self._earlier_densities.copy()
-        densities[:, self._changed_parts] = self._changed_densities
-        return densities, densities.sum(2)
-
     def with_parts(self, parts: list[int], members: Mask) -> "Partition":
         objective, edges = self.objective, self.objective.graph.edges
-        every, costs, information, feeds = (a.copy() for a in (self.members, self.costs, self.information, self.feeds))
+        every, costs = self.members.copy(), self.costs.copy()
+        information, feeds = self.information.copy(), self.feeds.copy()
         every[parts], costs[parts] = members, objective.costs(slots_of(members))
         feeds[parts], feeds[:, parts] = feeding(members, every, edges), feeding(members, every, edges.T).T
-        rows = mutual_information(changed := kernels(objective.activations, members), *self._densities)
+        rows = mutual_information(changed := kernels(objective.activations, members), *self.densities.now)
         rows[:, parts] = mutual_information(changed, changed)
         information[parts], information[:, parts] = rows, rows.T
-        return Partition(objective, every, costs, information, feeds, self._densities[0], parts, changed)
+        return Partition(objective, every, costs, information, feeds, _Densities(self.densities.now, parts, changed))
 
     def moved(self, node: int, part: int) -> "Partition":
         parts = [int(self.labels[node]), part]
