@@ -34,17 +34,17 @@ class LeftOut:
 
 def try_suite(lab: Lab, suite: Families, method: Method) -> tuple[list[Trial], list[LeftOut]]:
     trials, left_out = [], []
-    for family, tasks in suite.items():
-        for task in tasks:
-            found = _effects_or_refusal(lab, task, method)
-            if found is None:
-                left_out.append(LeftOut(task.name, family, NOT_MEASURED, "it needs a run of the model"))
-            elif isinstance(found, str):
-                left_out.append(LeftOut(task.name, family, CANNOT_TOKENISE, found))
-            elif (able := skill(task.metric, found["clean"], found["corrupted"], lab.seed)).fault:
-                left_out.append(LeftOut(task.name, family, CANNOT_DO, able.fault))
-            else:
-                trials.append(Trial(family, found, able))
+    members = [(family, task) for family, tasks in suite.items() for task in tasks]
+    outcomes = lab.map(lambda member: _effects_or_refusal(lab, member[1], method), members)
+    for (family, task), found in zip(members, outcomes, strict=True):
+        if found is None:
+            left_out.append(LeftOut(task.name, family, NOT_MEASURED, "it needs a run of the model"))
+        elif isinstance(found, str):
+            left_out.append(LeftOut(task.name, family, CANNOT_TOKENISE, found))
+        elif (able := skill(task.metric, found["clean"], found["corrupted"], lab.seed)).fault:
+            left_out.append(LeftOut(task.name, family, CANNOT_DO, able.fault))
+        else:
+            trials.append(Trial(family, found, able))
     return trials, left_out
 
 
