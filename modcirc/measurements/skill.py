@@ -1,9 +1,10 @@
 """Whether a model can do a task."""
 
 from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
 
-import numpy as np
-
+from modcirc.conventions import CONFIDENCE
 from modcirc.measurements.sampling import Floats, Interval, central_range, resampled_means
 from modcirc.tasks.task import Metric
 
@@ -27,8 +28,16 @@ class Skill:
 
 def skill(metric: Metric, clean: Floats, corrupted: Floats, seed: int) -> Skill:
     """From each pair's metric."""
-    low, _, high = central_range(resampled_means(np.stack([clean > 0, clean - corrupted], axis=1), seed)).tolist()
-    separates = len(clean) > 1 and low[1] > 1e-6
+    separates = (
+        len(clean) > 1 and float(central_range(resampled_means((clean - corrupted)[:, None], seed))[0, 0]) > 1e-6
+    )
     if metric in (Metric.KL, Metric.LOGIT):
         return Skill(None, None, separates)
-    return Skill(float((clean > 0).mean()), (low[0], high[0]), separates)
+    return Skill(float((clean > 0).mean()), _wilson(int((clean > 0).sum()), len(clean)), separates)
+
+
+def _wilson(right: int, pairs: int) -> Interval:
+    """A bootstrap would give no width to a task that is always answered right."""
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    centre, reach = right + z**2 / 2, z * sqrt(right * (pairs - right) / pairs + z**2 / 4)
+    return max(0.0, (centre - reach) / (pairs + z**2)), min(1.0, (centre + reach) / (pairs + z**2))

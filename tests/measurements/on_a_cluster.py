@@ -113,7 +113,7 @@ def test_after_the_driver_is_killed_a_rerun_does_only_what_is_left(cluster, tiny
     assert 5 <= done < SHARDS
     monkeypatch.setattr(Pool, "run", lambda *arguments: jobs.append(1) or real(*arguments))
     assert_same(modcirc.score(task, method="patching", model=tiny, ray_address=cluster.address).effects, expected)
-    assert len(jobs) == 1 + SHARDS - done  # One checks the rows.
+    assert len(jobs) == 2 + SHARDS - done  # One waits for the model, and one checks the rows.
 
 
 def test_each_machine_loads_the_model_once_though_only_one_can_see_it(cluster, tiny):
@@ -185,3 +185,9 @@ def test_the_job_finishes_right_after_losing(loss, cluster, tiny, long_job, caps
     found = modcirc.score(task, method="patching", model=tiny, ray_address=cluster.address, progress=strike)
     assert not strikes and "A worker was lost" in capsys.readouterr().err
     assert_same(found.effects, expected)
+
+
+def test_a_job_that_ends_every_worker_is_given_up(cluster, tiny, monkeypatch):
+    monkeypatch.setattr("modcirc.measurements.workers.pool._ATTEMPTS", 1)
+    (problem,) = problems(lab_on(tiny, ray_address=cluster.address).run, lambda _: os._exit(1))
+    assert "fewer --workers may fit" in problem

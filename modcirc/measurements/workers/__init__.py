@@ -54,6 +54,7 @@ class Workers:
 
                     pool = pool_of(self.count, self.address, self.device)
                     pool.load(order := Order.of(subject, pool.device))
+                    pool.run(order, lambda _: None, 0, None, lambda _: None, self._stop)  # Until one has the model.
                     self._started[subject] = pool, order
             return self._started[subject]
 

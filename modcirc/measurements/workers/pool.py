@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any, TypeVar
@@ -16,7 +17,6 @@ from modcirc.measurements.bench import Job
 from modcirc.measurements.workers.connection import connect
 from modcirc.measurements.workers.worker import Order, Outcome, Worker
 from modcirc.progress import Advance
-from modcirc.words import counted
 
 T = TypeVar("T")
 
@@ -32,13 +32,14 @@ _latest: dict[tuple[Any, ...], "Pool"] = {}
 def pool_of(count: int | None, address: str | None, device: str | None) -> "Pool":
     """The last one is kept, with its model, for the next call from Python."""
     connect(address)
-    runtime = ray.get_runtime_context()
-    if (asked := (count, device, runtime.get_worker_id())) not in _latest:
-        for (*_, connection), pool in _latest.items():
-            if connection == asked[-1]:
-                pool.close()
+    connection = ray.get_runtime_context().get_worker_id()
+    if (asked := (count, device, connection)) not in _latest:
+        pool = Pool(count, device)
+        for (*_, made_on), earlier in _latest.items():
+            if made_on == connection:
+                earlier.close()
         _latest.clear()
-        _latest[asked] = Pool(count, device)
+        _latest[asked] = pool
     return _latest[asked]
 
 
@@ -48,6 +49,12 @@ def share_of(units: Sequence[float], workers: int) -> float:
     return next(share for share in shares if sum(int(held) // share for held in units) >= workers)
 
 
+@dataclass(eq=False)
+class _Hand:
+    actor: Any
+    has_answered: bool = False
+
+
 class Pool:
     def __init__(self, count: int | None, device: str | None) -> None:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
@@ -55,25 +62,24 @@ class Pool:
         self.device = device or ("cuda" if cards else "cpu")
         if not (units := cards if self.device == "cuda" else cores):
             raise InputError(f"Ray has nothing to run on {self.device} with. Change --device, or add a machine.")
-        count = count or (int(sum(cards)) if self.device == "cuda" else len(cores))
-        share = share_of(units, count)
+        self._count = count or (int(sum(cards)) if self.device == "cuda" else len(cores))
+        share = share_of(units, self._count)
         needs = {"num_gpus": share, "num_cpus": 0} if self.device == "cuda" else {"num_cpus": share}
-        self._worker: Any = ray.remote(Worker).options(**needs, max_concurrency=3, scheduling_strategy="SPREAD")
-        self._idle: SimpleQueue[Any] = SimpleQueue()
-        self._placed: dict[Any, bool] = {}
-        """Every worker, and whether it has ever answered."""
+        self._worker = ray.remote(Worker).options(**needs, max_concurrency=3, scheduling_strategy="SPREAD")
+        self._hands: list[_Hand] = []
+        self._idle: SimpleQueue[_Hand] = SimpleQueue()
         self._remarks = {""}
-        for _ in range(count):
-            self._add()
 
     def load(self, order: Order) -> None:
-        """All at once, and without waiting for them."""
-        for worker in list(self._placed):
-            worker.run.remote(order, None)
+        """On all workers at once, without waiting for them."""
+        for hand in self._hands:
+            hand.actor.run.remote(order, None)
+        for _ in range(self._count - len(self._hands)):
+            self._add(order)
 
     def close(self) -> None:
-        for worker in self._placed:
-            ray.kill(worker)
+        for hand in self._hands:
+            ray.kill(hand.actor)
 
     def run(self, order: Order, job: Job[T], seed: int, batch_size: int | None, advance: Advance, stop: Event) -> T:
         told = 0.0
@@ -84,27 +90,28 @@ class Pool:
             told = max(done, told)
 
         for _ in range(_ATTEMPTS):
-            worker, is_free = self._take(stop), False
+            hand = self._take(order, stop)
             try:
-                reference = worker.run.remote(order, job, seed, batch_size)
+                reference = hand.actor.run.remote(order, job, seed, batch_size)
                 while not ray.wait([reference], timeout=_SECONDS_BETWEEN_LOOKS)[0]:
                     _leave_if(stop)
                     with suppress(*_LOST):  # The job's own reference gives the cause.
-                        tell(ray.get(worker.done.remote()))
+                        tell(ray.get(hand.actor.done.remote()))
                 outcome: Outcome = ray.get(reference)
-                is_free = True
             except _LOST as error:
                 cause = str(error).strip().splitlines()[0 if isinstance(error, OutOfMemoryError) else -1]
-                print("A worker was lost. Another takes over its job.", file=sys.stderr)
+                self._lose(hand, order)
+            except BaseException:  # It may still be at work. The next `load` replaces it.
+                self._drop(hand)
+                raise
             else:
+                self._idle.put(hand)
                 tell(1)
                 value: T = self._unpack(outcome)
                 return value
-            finally:
-                (self._idle.put if is_free else self._replace)(worker)
         raise InputError(
-            f"One job has lost {counted(_ATTEMPTS, 'worker')} in a row ({cause[:300]}). Check that every machine has "
-            f"modcirc, and enough memory for its workers; fewer --workers may fit. {_RESUME}"
+            f"One job has lost {_ATTEMPTS} workers in a row ({cause[:300]}). Check that every machine has modcirc, "
+            f"and enough memory for its workers; fewer --workers may fit. {_RESUME}"
         )
 
     def _unpack(self, outcome: Outcome) -> Any:
@@ -115,35 +122,42 @@ class Pool:
             raise outcome.value
         return outcome.value
 
-    def _add(self) -> None:
-        """It takes jobs once Ray has found room for it."""
-        self._placed[worker := self._worker.remote()] = False
+    def _add(self, order: Order) -> None:
+        """It takes jobs once Ray has found room for it, and it has loaded the model or failed to."""
+        self._hands.append(hand := _Hand(self._worker.remote()))
+        answer, loaded = hand.actor.done.remote().future(), hand.actor.run.remote(order, None).future()
+        answer.add_done_callback(lambda _: setattr(hand, "has_answered", not answer.exception()))
+        loaded.add_done_callback(lambda _: self._arrive(hand, is_alive=not loaded.exception()))
 
-        def arrive(answer: Any) -> None:
-            self._placed[worker] = not answer.exception()
-            self._idle.put(worker)
+    def _arrive(self, hand: _Hand, is_alive: bool) -> None:
+        hand.has_answered = is_alive
+        self._idle.put(hand)
 
-        worker.done.remote().future().add_done_callback(arrive)
+    def _drop(self, hand: _Hand) -> None:
+        ray.kill(hand.actor)
+        self._hands.remove(hand)
 
-    def _replace(self, worker: Any) -> None:
-        ray.kill(worker)
-        del self._placed[worker]
-        self._add()
+    def _lose(self, hand: _Hand, order: Order) -> None:
+        print("A worker was lost. The others take over, and Ray starts a new one where there is room.", file=sys.stderr)
+        self._add(order)
+        self._drop(hand)
 
-    def _take(self, stop: Event) -> Any:
-        """A worker that was lost while idle costs the job no attempt. One that could never start does."""
+    def _take(self, order: Order, stop: Event) -> _Hand:
+        """A worker that was lost while idle costs the job no attempt. One that could not even start does."""
         last_seen = time.monotonic()
         while True:
             _leave_if(stop)
             try:
-                worker = self._idle.get(timeout=_SECONDS_BETWEEN_LOOKS)
-                if self._placed[worker]:
-                    ray.get(worker.done.remote())
-                return worker
+                hand = self._idle.get(timeout=_SECONDS_BETWEEN_LOOKS)
+                if hand.has_answered:
+                    ray.get(hand.actor.done.remote())
+                return hand
             except _LOST:
-                self._replace(worker)
+                self._lose(hand, order)
             except Empty:
-                if any(list(self._placed.values())):
+                if not self._hands:
+                    self._add(order)
+                elif any(each.has_answered for each in self._hands):
                     last_seen = time.monotonic()
                 elif time.monotonic() - last_seen > _SECONDS_WITHOUT_A_WORKER:
                     fault = f"Ray has found no room for a worker in {_SECONDS_WITHOUT_A_WORKER} s"
