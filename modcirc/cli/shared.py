@@ -108,7 +108,7 @@ def _model_options(
     """Only its signature is used."""
 
 
-def runs_a_model(command: Callable[..., None]) -> Callable[..., None]:
+def runs_a_model(command: Callable[..., None], without: str | None = None) -> Callable[..., None]:
     """Gives a command the options above, which reach it as `**options`."""
 
     @wraps(command)
@@ -116,7 +116,7 @@ def runs_a_model(command: Callable[..., None]) -> Callable[..., None]:
         command(**arguments)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-    parameters = [*own, *inspect.signature(_model_options).parameters.values()]
+    parameters = [*own, *(p for p in inspect.signature(_model_options).parameters.values() if p.name != without)]
     vars(with_options)["__signature__"] = inspect.Signature(parameters)
     with_options.__annotations__ = {p.name: p.annotation for p in parameters}
     return with_options

@@ -1,5 +1,6 @@
 """`reconcile`, `roles` and `complete`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
@@ -28,7 +29,7 @@ def reconcile(
 
 
 @app.command()
-@runs_a_model
+@partial(runs_a_model, without="drop_bad_rows")
 def roles(format: FormatOption = None, output: OutputOption = None, **options: Any) -> None:
     """Find a model's previous-token, duplicate-token, induction and copying heads."""
     show(modcirc.roles(**options), format, output)

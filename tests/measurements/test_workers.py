@@ -39,7 +39,7 @@ def test_shards_merge_to_what_one_run_gives(tiny, monkeypatch):
 @given(st.lists(st.integers(1, 16), min_size=1, max_size=5), st.integers(1, 70))
 def test_every_worker_fits_on_a_machine(units, workers):
     share = share_of(units, workers)
-    assert sum(int(held / share) for held in units) >= workers
+    assert sum(int(held / share + 1e-9) for held in units) >= workers
     assert share < 1 or sum(held // (share + 1) for held in units) < workers
 
 

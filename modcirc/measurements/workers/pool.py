@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any, TypeVar
@@ -45,8 +46,9 @@ def pool_of(count: int | None, address: str | None, device: str | None) -> "Pool
 
 def share_of(units: Sequence[float], workers: int) -> float:
     """The most cards or cores that each worker can have, given each machine's: a whole number, or one over it."""
-    shares = [*range(int(max(units)), 0, -1), *(int(1e4 / parts) / 1e4 for parts in range(2, workers + 1))]
-    return next(share for share in shares if sum(int(held) // share for held in units) >= workers)
+    if (parts := ceil(workers / sum(units))) > 1:
+        return 10_000 // parts / 10_000  # Ray counts in ten-thousandths.
+    return max(share for share in range(1, int(max(units)) + 1) if sum(held // share for held in units) >= workers)
 
 
 @dataclass(eq=False)
