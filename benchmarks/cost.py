@@ -2,9 +2,9 @@
 
     python benchmarks/cost.py
 
-The 8B shape runs the whole suite by eap-ig. Everything else is timed on a sample and scaled. No card holds the 70B shape,
-so it is timed with fewer layers. A line through those gives 80 layers, or a parabola for exact patching, which runs each
-layer's heads through all later layers. It writes up to 25 GB to the temporary folder.
+The 8B shape runs the whole suite by eap-ig. Everything else is timed on a sample and scaled. No card holds the 70B
+shape, so it is timed with fewer layers. A line through those gives 80 layers, or a parabola for exact patching, which
+runs each layer's heads through all later layers. It writes up to 25 GB to the temporary folder.
 """
 
 import copy

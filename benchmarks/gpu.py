@@ -1,6 +1,6 @@
 """Checks and times modcirc on a CUDA card, with random weights. Of GPT-2 it needs the configuration and tokenizer.
 
-    python benchmarks/gpu.py [agreement] [shrinking] [large]     all three by default
+    python benchmarks/gpu.py [agreement] [shrinking] [workers] [large]     all by default
 
 `large` writes a model of 16 GB to the temporary folder. The exit status is 1 if a check fails.
 """
@@ -122,6 +122,21 @@ def shrinking(folder: Path) -> bool:
     return failures > 0 and gap < 1e-4
 
 
+def workers(folder: Path) -> bool:
+    print("\nGPT-2 Small's shape, exact patching of 2,048 pairs, in this process and on two Ray workers on the card")
+    model = save_random(AutoConfig.from_pretrained(GPT2), GPT2, folder / "small")
+    task, runs = load_task(larger_ioi(2048, folder), Workspace.at()), []
+    for count in (None, 2):
+        lab = lab_on(model, workers=count)
+        device, ready, *_ = watched(lambda: lab.run(lambda bench: bench.engine.network.device.type))  # noqa: B023
+        found, seconds, *_ = watched(lambda: effects(lab, task, Method.PATCHING))  # noqa: B023
+        runs.append({"effects": found["effects"]})
+        print(f"  {count or 'no'} workers: ready on {device} in {ready:.1f} s, measured in {seconds:.1f} s")
+        release()
+    print(f"  the effects differ by {(gap := gaps(*runs)['effects']):.0e} of the largest")
+    return device == "cuda" and gap < 1e-4
+
+
 def large(folder: Path) -> bool:
     print(f"\nLlama 3 8B's shape, by EAP-IG, with the allocator capped at {ALLOWED_GIB} GiB")
     model, ioi = save_random(LLAMA_3_8B, GPT2, folder / "large", torch.bfloat16, "cuda"), larger_ioi(3000, folder)
@@ -165,7 +180,7 @@ def _time_large(model: str, dtype: str, workload: tuple[list[dict], list[dict]],
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, shrinking, large)}
+    parts = {part.__name__: part for part in (agreement, shrinking, workers, large)}
     print(f"{machine()}, torch {torch.__version__}, {torch.cuda.get_device_name()}")
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)
