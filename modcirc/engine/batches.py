@@ -9,17 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from modcirc.engine.network import Edit, Frame, Network
-from modcirc.engine.packing import Memory, Packer
+from modcirc.engine.packing import common_length
+from modcirc.engine.prefixes import Prefixes
 from modcirc.engine.tokens import Ids, TokenPair
 from modcirc.tasks.task import Metric
 
-# So many shared tokens, kept as keys and values, take about the memory of one live token.
-_SHARED_PER_LIVE = 6
-
-
-def token_budget(network: Network) -> int:
-    """Live tokens in one run."""
-    return network.budget.tokens
+# So many shared tokens, kept as keys and values, count as one live token. A CPU's budget is not set by its memory.
+_SHARED_PER_LIVE, _SHARED_PER_LIVE_ON_CPU = 6, 16
 
 
 def split(sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator[list[int]]:
@@ -42,24 +38,8 @@ def split(sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator
 def _planned(network: Network, sizes: Sequence[int], budget: int, batch_size: int | None) -> Iterator[list[int]]:
     """A batch size that was asked for gives way once memory has run out."""
     for chosen in split(sizes, max(budget, 1), None if network.budget.is_shrunk else batch_size):
-        network.budget.is_least = len(chosen) == 1 and token_budget(network) < 2 * sizes[chosen[0]]
+        network.budget.is_least = len(chosen) == 1 and network.budget.tokens < 2 * sizes[chosen[0]]
         yield chosen
-
-
-def run_prefixes(network: Network, prefixes: Sequence[Ids]) -> tuple[Packer, list[list[int]], Memory]:
-    """A packer for what follows, each prefix's slots, and the keys and values in those slots."""
-    packer, tokens, slots = Packer(), list[int](), []
-    for prefix in prefixes:
-        path, new = packer.share([], prefix)
-        slots.append(path)
-        tokens += new
-    memory: Memory = []
-    if tokens:
-        frame = Frame(packer.packing(network.device), read=torch.zeros(1, dtype=torch.long, device=network.device))
-        with torch.no_grad():
-            stream = network.embed(frame, torch.tensor(tokens, device=network.device))
-            network.run(frame, stream, Edit(), remember=memory)
-    return Packer(first=len(tokens)), slots, memory
 
 
 @dataclass(frozen=True)
@@ -79,19 +59,19 @@ class Batch:
 
     def __init__(self, network: Network, pairs: Sequence[TokenPair], metric: Metric) -> None:
         self.network, self.metric, self.size = network, metric, len(pairs)
-        packer, prefixes, memory = run_prefixes(network, [pair.clean[: pair.shared] for pair in pairs])
+        prefixes = Prefixes(network, [pair.clean[: pair.shared] for pair in pairs])
         clean, corrupted, owner = list[int](), list[int](), list[int]()
         rows: dict[int, int] = {}
         terms, answers = list[tuple[int, int, int]](), list[tuple[int, float, float]]()
         sides = {Metric.KL: 0, Metric.LOGIT: 1}.get(metric, 2)
-        for index, (pair, prefix) in enumerate(zip(pairs, prefixes, strict=True)):
-            prompt = packer.extend(prefix, len(pair.clean) - len(prefix))
+        for index, (pair, prefix) in enumerate(zip(pairs, prefixes.slots, strict=True)):
+            prompt = prefixes.packer.extend(prefix, len(pair.clean) - len(prefix))
             clean += pair.clean[len(prefix) :]
             corrupted += pair.corrupted[len(prefix) :]
             rows[prompt[-1]] = len(rows)
             for sign, listed in ((1, pair.correct), (-1, pair.incorrect))[:sides]:
                 for answer in listed:
-                    slots, new = packer.share(prompt, answer[:-1])
+                    slots, new = prefixes.packer.share(prompt, answer[:-1])
                     clean += new
                     corrupted += new
                     for slot, token in zip(slots[-len(answer) :], answer, strict=True):
@@ -103,7 +83,7 @@ class Batch:
             return torch.tensor(values, device=network.device)
 
         self.owner = tensor(owner)
-        self.frame = Frame(packer.packing(network.device), memory, read=tensor(list(rows)) - packer.first)
+        self.frame = prefixes.frame(read=list(rows))
         self.clean, self.corrupted = (network.embed(self.frame, tensor(tokens)) for tokens in (clean, corrupted))
         self._readout = (
             Readout(*map(tensor, (*zip(*terms, strict=True), *zip(*answers, strict=True)))) if terms else None
@@ -116,7 +96,7 @@ class Batch:
     @property
     def replicas(self) -> int:
         """How many variants of the batch fit in one run."""
-        return max(1, token_budget(self.network) // len(self.owner))
+        return max(1, self.network.budget.tokens // len(self.owner))
 
     def per_pair(self, per_token: Tensor) -> Tensor:
         return per_token.new_zeros(self.size, *per_token.shape[1:]).index_add_(0, self.owner, per_token)
@@ -158,9 +138,10 @@ def batches_of(
     network: Network, pairs: Sequence[TokenPair], metric: Metric, batch_size: int | None, budget: int | None = None
 ) -> Iterator[tuple[list[int], Batch]]:
     """Each batch with the indices of its pairs."""
-    is_tight = network.device.type != "cpu"
-    sizes = [len(pair.clean) - pair.shared + is_tight * pair.shared // _SHARED_PER_LIVE for pair in pairs]
-    for chosen in _planned(network, sizes, budget or token_budget(network), batch_size):
+    common = common_length([pair.clean[: pair.shared] for pair in pairs])  # Kept once, however large the batch.
+    per_live = _SHARED_PER_LIVE_ON_CPU if network.device.type == "cpu" else _SHARED_PER_LIVE
+    sizes = [len(pair.clean) - pair.shared + (pair.shared - common) // per_live for pair in pairs]
+    for chosen in _planned(network, sizes, budget or network.budget.tokens, batch_size):
         yield chosen, Batch(network, [pairs[index] for index in chosen], metric)
 
 
@@ -168,11 +149,11 @@ def text_batches(
     network: Network, texts: Sequence[Ids], batch_size: int | None
 ) -> Iterator[tuple[list[int], Frame, Tensor]]:
     """Each batch's indices, frame and embeddings. A text's first token is run as a prefix, so no edit sees it."""
-    for chosen in _planned(network, [len(text) - 1 for text in texts], token_budget(network), batch_size):
-        packer, prefixes, memory = run_prefixes(network, [texts[n][:1] for n in chosen])
-        for n, prefix in zip(chosen, prefixes, strict=True):
-            packer.extend(prefix, len(texts[n]) - 1)
-        frame = Frame(packer.packing(network.device), memory)
+    for chosen in _planned(network, [len(text) - 1 for text in texts], network.budget.tokens, batch_size):
+        prefixes = Prefixes(network, [texts[n][:1] for n in chosen])
+        for n, slots in zip(chosen, prefixes.slots, strict=True):
+            prefixes.packer.extend(slots, len(texts[n]) - 1)
+        frame = prefixes.frame()
         ids = torch.tensor([token for n in chosen for token in texts[n][1:]], device=network.device)
         yield chosen, frame, network.embed(frame, ids)
 

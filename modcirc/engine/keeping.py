@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 import torch
@@ -11,16 +10,17 @@ from torch import Tensor
 
 from modcirc.claims.claim_form import Ablation
 from modcirc.claims.spaces import Mask, Space
-from modcirc.engine.batches import Batch, batches_of, in_order, token_budget
+from modcirc.engine.batches import Batch, batches_of, in_order
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.levels import Base, ComponentLevel, level_of
 from modcirc.engine.network import Edit, Network
+from modcirc.engine.packing import common_length
 from modcirc.engine.tokens import TokenPair
 from modcirc.tasks.task import Metric
 
 
 def gated_budget(network: Network) -> int:
-    return token_budget(network) * 3 // 4
+    return network.budget.tokens * 3 // 4
 
 
 def corrupted_base(batch: Batch, level: ComponentLevel) -> tuple[Tensor, Base]:
@@ -38,8 +38,7 @@ class _Means:
         self.level, self.pairs, self.first_row, self.rows = level, list(pairs), [0] * len(pairs), 0
         for members in groups.values():
             # Only where the whole group agrees is a token's mean its own value.
-            columns = zip(*(ids for n in members for ids in (pairs[n].clean, pairs[n].corrupted)), strict=True)
-            shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+            shared = common_length([ids for n in members for ids in (pairs[n].clean, pairs[n].corrupted)])
             for index in members:
                 self.pairs[index], self.first_row[index] = replace(pairs[index], most_shared=shared), self.rows - shared
             self.rows += len(pairs[members[0]].clean) - shared

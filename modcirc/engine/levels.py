@@ -8,10 +8,12 @@ from torch import Tensor
 
 from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import Edges, Mask, Space
+from modcirc.engine.attention import Scoring
 from modcirc.engine.attribution import ComponentTotals, EdgeTotals, NeuronTotals
 from modcirc.engine.batches import Batch, probe_batch
 from modcirc.engine.gating import ComponentGates, EdgeGates, NeuronGates
-from modcirc.engine.network import Edit, Network, agrees
+from modcirc.engine.network import Edit, Frame, Network, agrees
+from modcirc.engine.packing import Packer
 from modcirc.engine.precision import unrounded
 from modcirc.engine.recording import EdgeRecording, NeuronRecording, Recording
 from modcirc.engine.wiring import Wiring
@@ -67,7 +69,7 @@ class EdgeLevel(ComponentLevel):
         self.grid, self._cells = space.grid, torch.from_numpy(np.flatnonzero(space.grid)).to(network.device)
         batch = probe_batch(network)
         try:
-            columns = _fused_columns(batch) if len(network.parts[0].inputs) == 1 else None
+            columns = _fused_columns(network) if len(network.parts[0].inputs) == 1 else None
             self.wirings = [Wiring(network, layer, columns) for layer in network.parts]
             batch.measure(batch.corrupted, corrupted := self.recording())
             everything = np.ones(len(space), bool)
@@ -98,15 +100,23 @@ class EdgeLevel(ComponentLevel):
         return EdgeGates(cells, live_cells, base[1], (batch.clean, base[0]), self.wirings)
 
 
-def _fused_columns(batch: Batch) -> Tensor:
+class _Numbered(Edit):
     """Sends each column's number through a fused projection, and sees where attention gets it."""
 
-    class Numbered(Edit):
-        def projection(self, layer: int, part: int, compute: Callable[[], Tensor]) -> Tensor:
-            projected = compute()
-            return torch.arange(projected.shape[-1]).to(projected).expand_as(projected).contiguous()
+    def projection(self, layer: int, part: int, compute: Callable[[], Tensor]) -> Tensor:
+        projected = compute()
+        return torch.arange(projected.shape[-1]).to(projected).expand_as(projected).contiguous()
 
-    return batch.network.attention_inputs(Numbered()).round().long()
+    def attending(self, layer: int, q: Tensor, k: Tensor, v: Tensor, scoring: Scoring) -> None:
+        self.columns = torch.stack([q, k, v])[:, 0, 0].round().long()
+
+
+def _fused_columns(network: Network) -> Tensor:
+    """[3, heads, head width], as seen at position 0, where no rotation changes them."""
+    (packer := Packer()).extend([], 1)
+    frame = Frame(packer.pack(network.device))
+    network.run(frame, network.embed(frame, frame.packing.positions), seen := _Numbered(), start=network.layers - 1)
+    return seen.columns.to(network.device)
 
 
 _LEVELS = {Level.COMPONENT: ComponentLevel, Level.NEURON: NeuronLevel, Level.EDGE: EdgeLevel}

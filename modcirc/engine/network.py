@@ -14,9 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from modcirc.engine.architectures import Names, names_of
+from modcirc.engine.attention import ATTENTION, Memory, Scoring, attend
 from modcirc.engine.budget import Budget
 from modcirc.engine.kernels import speed_up
-from modcirc.engine.packing import ATTENTION, Memory, Packer, Packing
+from modcirc.engine.packing import Packing
 from modcirc.engine.placement import Relay, call_on, devices_of
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]
@@ -34,6 +35,9 @@ class Edit:
     def projection(self, layer: int, part: int, compute: Callable[[], Tensor]) -> Tensor:
         """The output of the q, k or v projection or, as part 0, of a fused one."""
         return compute()
+
+    def attending(self, layer: int, q: Tensor, k: Tensor, v: Tensor, scoring: Scoring) -> None:
+        """Sees what attention gets, as [replicas, tokens, heads, width], on the layer's own device."""
 
     def heads(self, layer: int, outputs: Tensor) -> Tensor:
         """[replicas, tokens, heads, width], before the output projection."""
@@ -78,7 +82,8 @@ class Frame:
     """All that the runs over one packing have in common."""
 
     packing: Packing
-    memory: Memory | None = None
+    memory: list[Memory] = field(default_factory=list)
+    """For each layer, if there were earlier tokens."""
     read: Tensor | None = None
     """The only tokens whose last layer matters. None means all."""
     calls: list[Call] = field(default_factory=list)
@@ -128,7 +133,7 @@ class Network:
         frame.calls, self._calls = [(args[1:], kwargs) for args, kwargs in self._calls], []
         return stream
 
-    def run(self, frame: Frame, stream: Tensor, edit: Edit, start: int = 0, remember: Memory | None = None) -> Tensor:
+    def run(self, frame: Frame, stream: Tensor, edit: Edit, start: int = 0) -> Tensor:
         """The residual stream after the last layer, given that before layer `start`."""
         self.budget.largest_run = max(self.budget.largest_run, stream.shape[0] * stream.shape[1])
         try:
@@ -136,8 +141,9 @@ class Network:
                 self._edit = self._reaching(layer, edit)
                 self._read = frame.read if layer == self.layers - 1 and not edit.sees_neurons else None
                 args, kwargs = frame.calls[layer]
-                attend = partial(_attend, frame, layer, remember)
-                stream = self._forwards[layer](stream, *args, **kwargs, modcirc_attend=attend)
+                stream = self._forwards[layer](
+                    stream, *args, **kwargs, modcirc_attend=partial(_attend, frame, edit, layer)
+                )
                 stream = edit.residual(layer, stream)
         finally:
             self._edit = Edit()
@@ -154,24 +160,6 @@ class Network:
             logits = logits if bias is None else logits + bias[tokens.to(bias.device)].to(normed)
         return torch.tanh(logits / self._cap) * self._cap if self._cap else logits
 
-    def attention_inputs(self, edit: Edit) -> Tensor:
-        """[3, heads, width]: the first layer's q, k and v at position 0, where no rotation changes them."""
-        packer, seen = Packer(), []
-        packer.extend([], 1)
-        frame = Frame(packer.packing(self.device))
-        stream, (args, kwargs) = self.embed(frame, frame.packing.positions), frame.calls[0]
-
-        def note(q: Tensor, k: Tensor, v: Tensor, *_: Any) -> Tensor:
-            seen.append(torch.stack([q, k, v])[:, 0, 0])
-            return q
-
-        self._edit, self._read = self._reaching(0, edit), None
-        try:
-            self._forwards[0](stream, *args, **kwargs, modcirc_attend=note)
-        finally:
-            self._edit = Edit()
-        return seen[0].to(self.device)
-
     def _reaching(self, layer: int, edit: Edit) -> Edit | Relay:
         return edit if self._places[layer] == self.device else Relay(edit, Edit, self.device, self._places[layer])
 
@@ -185,7 +173,7 @@ class Network:
         for module in filter(None, [parts.norm, *inputs, parts.output, parts.attention_norm]):
             module.forward_alone = partial(call_on, self._places[layer], self.device, module.forward)
 
-        def attend(forward: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        def skip_known(forward: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
             known = self._edit.known_heads(layer)
             return forward(*args, **kwargs) if known is None else (parts.output(known.flatten(-2)), None)
 
@@ -196,7 +184,7 @@ class Network:
         def read(part: int, forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
             return self._edit.projection(layer, part, partial(forward, x))
 
-        _wrap(find(names.attention), attend)
+        _wrap(find(names.attention), skip_known)
         _wrap(parts.output, project)
         for part, module in enumerate(inputs):
             _wrap(module, partial(read, part))
@@ -228,21 +216,9 @@ def _wrap(module: Any, around: Callable[..., Any]) -> Callable[..., Any]:
     return forward
 
 
-def _attend(
-    frame: Frame, layer: int, remember: Memory | None, q: Tensor, k: Tensor, v: Tensor, *options: Any
-) -> Tensor:
-    if remember is not None:
-        remember.append((k, v))
-    if frame.memory:
-        k, v = (_after(old, new) for old, new in zip(frame.memory[layer], (k, v), strict=True))
-    return frame.packing.on(q.device).attend(q, k, v, *options)
-
-
-def _after(old: Tensor, new: Tensor) -> Tensor:
-    """A run over edges has keys and values for each query head, where the memory has them for each group."""
-    if old.shape[2] != new.shape[2]:
-        old = old.repeat_interleave(new.shape[2] // old.shape[2], dim=2)
-    return torch.cat([old.expand(len(new), -1, -1, -1), new], 1)
+def _attend(frame: Frame, edit: Edit, layer: int, q: Tensor, k: Tensor, v: Tensor, scoring: Scoring) -> Tensor:
+    edit.attending(layer, q, k, v, scoring)
+    return attend(frame.packing, frame.memory[layer] if frame.memory else None, q, k, v, scoring)
 
 
 def agrees(a: Tensor, b: Tensor) -> bool:

@@ -1,40 +1,38 @@
-"""Many prompts as one run of tokens with no padding, and attention within each prompt.
+"""Many prompts as one run of tokens with no padding.
 
 Every layer but attention treats tokens alike, so it sees a tensor [replicas, tokens, width]. Attention gathers the
 tokens into rows. A row's queries are the tokens that it added; its keys are those and all that came before them, which
-may belong to another row or to a `Memory` that an earlier run left. Shared prefixes are thus computed once.
+may belong to another row or to an earlier run. Shared prefixes are thus computed once.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, fields
+from itertools import takewhile
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AttentionInterface
 
-ATTENTION = "modcirc"
-Memory = list[tuple[Tensor, Tensor]]
-"""For each layer, the keys and values of earlier tokens, as [1, tokens, heads, width]."""
+_NEVER = 2**40
+"""The position of padding among keys: ahead of every query."""
 
 
 class Packer:
-    """Hands out a slot to each new token. Slots below `first` belong to the memory."""
+    """Hands out a slot to each new token. Slots below `first` belong to earlier runs."""
 
-    def __init__(self, first: int = 0) -> None:
-        self.first = first
-        self.positions: list[int] = []
+    def __init__(self) -> None:
+        self.first = 0
+        self._positions: list[int] = []
         self._rows: list[tuple[list[int], int]] = []
         self._children: dict[tuple[int, int], int] = {}
 
     def extend(self, before: list[int], count: int) -> list[int]:
         """The slots `before`, followed by `count` new ones."""
-        start = self.first + len(self.positions)
+        start = self.first + len(self._positions)
         slots = [*before, *range(start, start + count)]
         if count:
-            self.positions += range(len(before), len(slots))
+            self._positions += range(len(before), len(slots))
             self._rows.append((slots, count))
         return slots
 
@@ -49,70 +47,69 @@ class Packer:
             self._children[slots[at - 1] if at else -1, token] = slots[at]
         return slots, tokens[known:]
 
-    def packing(self, device: torch.device) -> "Packing":
-        most_keys, most_queries = max(len(slots) for slots, _ in self._rows), max(count for _, count in self._rows)
-        keys = np.zeros((len(self._rows), most_keys), np.int64)
-        queries = np.zeros((len(self._rows), most_queries), np.int64)
-        unpad: list[int] = []
-        for row, (slots, count) in enumerate(self._rows):
-            keys[row, : len(slots)] = slots
-            queries[row] = slots[-1] - self.first
-            queries[row, :count] = np.subtract(slots[-count:], self.first)
-            unpad += range(row * most_queries, row * most_queries + count)
-        tensor = partial(torch.as_tensor, device=device)
-        return Packing(tensor(self.positions), tensor(keys), tensor(queries), tensor(unpad))
+    def pack(self, device: torch.device) -> "Packing":
+        """Closes a run. What is added from here on belongs to the next."""
+        earlier = [slots[: bisect_left(slots, self.first)] for slots, _ in self._rows]
+        live = [slots[len(old) :] for (slots, _), old in zip(self._rows, earlier, strict=True)]
+        common, most = common_length(earlier), max(count for _, count in self._rows)
+        # A row is filled with its last query, since one that sees no key would give NaN.
+        queries = [slots[-count:] + slots[-1:] * (most - count) for slots, count in self._rows]
+        blocks = [
+            _padded([range(len(old)) for old in earlier], _NEVER),
+            _padded([range(len(old), len(old) + len(new)) for old, new in zip(earlier, live, strict=True)], _NEVER),
+        ]
+        arrays = {
+            "positions": self._positions,
+            "queries": np.subtract(queries, self.first),
+            "unpad": [row * most + n for row, (_, count) in enumerate(self._rows) for n in range(count)],
+            "common": earlier[0][:common],
+            "own": _padded([old[common:] for old in earlier], 0),
+            "live": _padded(live, self.first) - self.first,
+            "key_positions": np.concatenate(blocks, 1),
+        }
+        self.first, self._positions, self._rows = self.first + len(self._positions), [], []
+        return Packing(**{name: torch.as_tensor(a, dtype=torch.long, device=device) for name, a in arrays.items()})
+
+
+def common_length(sequences: Sequence[Sequence[int]]) -> int:
+    """That of the start which they all share."""
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False)))
+
+
+def _padded(rows: Sequence[Sequence[int]], filler: int) -> np.ndarray:
+    table = np.full((len(rows), max(map(len, rows))), filler, np.int64)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table
 
 
 @dataclass(frozen=True)
 class Packing:
+    """A row's keys are those of earlier runs that are `common` to all rows, its `own` of those, and its `live` ones."""
+
     positions: Tensor
-    keys: Tensor
+    """[tokens]"""
     queries: Tensor
+    """[rows, queries]"""
     unpad: Tensor
-    _masks: dict[int | None, Tensor] = field(default_factory=dict)
-    _copies: dict[torch.device, "Packing"] = field(default_factory=dict)
+    """[tokens]: where each lies among the `queries`."""
+    common: Tensor
+    own: Tensor
+    live: Tensor
+    key_positions: Tensor
+    """[rows, keys]"""
+    _masks: dict[int | None, Tensor] = field(default_factory=dict, init=False)
+    _copies: dict[torch.device, "Packing"] = field(default_factory=dict, init=False)
 
     def on(self, device: torch.device) -> "Packing":
-        if device != self.keys.device and device not in self._copies:
-            to = partial(torch.as_tensor, device=device)
-            self._copies[device] = Packing(to(self.positions), to(self.keys), to(self.queries), to(self.unpad))
+        if device != self.positions.device and device not in self._copies:
+            self._copies[device] = Packing(*(getattr(self, part.name).to(device) for part in fields(self) if part.init))
         return self._copies.get(device, self)
 
     def mask(self, window: int | None) -> Tensor:
-        """Additive, as [rows, 1, queries, keys]. A key's place in its row is its position, so padding lies ahead."""
+        """Additive, as [rows, 1, queries, keys]."""
         if window not in self._masks:
-            back = self.positions[self.queries][:, None, :, None] - torch.arange(self.keys.shape[1]).to(self.keys)
+            back = self.positions[self.queries][:, None, :, None] - self.key_positions[:, None, None]
             seen = (back >= 0) & (back < window) if window else back >= 0
             self._masks[window] = torch.where(seen, 0.0, -torch.inf)
         return self._masks[window]
-
-    def attend(
-        self, q: Tensor, k: Tensor, v: Tensor, scale: float | None, window: int | None, cap: float | None
-    ) -> Tensor:
-        """All tensors are [replicas, tokens, heads, width]."""
-        replicas = q.shape[0]
-        q, k, v = _rows(q, self.queries), _rows(k, self.keys), _rows(v, self.keys)
-        mask = self.mask(window).to(q.dtype).repeat(replicas, 1, 1, 1)
-        if cap:
-            k, v = (x.repeat_interleave(q.shape[1] // k.shape[1], dim=1) for x in (k, v))
-            scores = torch.tanh(q @ k.mT * (scale or q.shape[-1] ** -0.5) / cap) * cap
-            mixed = (scores + mask).softmax(-1) @ v
-        else:
-            mixed = torch.nn.functional.scaled_dot_product_attention(
-                q, k, v, mask, scale=scale, enable_gqa=q.shape[1] != k.shape[1]
-            )
-        return mixed.transpose(1, 2).reshape(replicas, -1, q.shape[1], v.shape[-1]).index_select(1, self.unpad)
-
-
-def _rows(tokens: Tensor, slots: Tensor) -> Tensor:
-    """[replicas, tokens, heads, width] as [replicas × rows, heads, slots, width]."""
-    return tokens.index_select(1, slots.flatten()).reshape(-1, slots.shape[1], *tokens.shape[2:]).transpose(1, 2)
-
-
-def _attention(module: Any, q: Tensor, k: Tensor, v: Tensor, *_: Any, **kwargs: Any) -> tuple[Tensor, None]:
-    q, k, v = (x.transpose(1, 2) for x in (q, k, v))
-    options = (kwargs.get(name) for name in ("scaling", "sliding_window", "softcap"))
-    return kwargs["modcirc_attend"](q, k, v, *options), None
-
-
-AttentionInterface.register(ATTENTION, _attention)

@@ -5,14 +5,13 @@ value, sent through the head's output to the logits, raises that token above all
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 from torch import Tensor
 
 from modcirc.conventions import ROLE_SEQUENCES, ROLE_TOKENS
 from modcirc.engine.admission import Engine
+from modcirc.engine.attention import Scoring, attend
 from modcirc.engine.kernels import weight_of
 from modcirc.engine.network import Edit, Frame, Network
 from modcirc.engine.packing import Packer, Packing
@@ -20,22 +19,18 @@ from modcirc.engine.packing import Packer, Packing
 _SEQUENCES_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class _Watched(Packing):
+class _Watch(Edit):
     """Keeps each layer's attention and values, as [tokens, heads, ...]."""
 
-    seen: list[tuple[Tensor, Tensor]] = field(default_factory=list)
+    def __init__(self, packing: Packing) -> None:
+        self.packing, self.seen = packing, list[tuple[Tensor, Tensor]]()
 
-    def on(self, device: torch.device) -> "_Watched":
-        return self
-
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, *options: Any) -> Tensor:
-        away, (q, k, v) = q.device, (x.to(self.keys.device) for x in (q, k, v))
+    def attending(self, layer: int, q: Tensor, k: Tensor, v: Tensor, scoring: Scoring) -> None:
+        q, k, v = (x.to(self.packing.positions.device) for x in (q, k, v))
         # With each key's position as its value, attention returns its own weights, under any mask or cap.
-        places = torch.nn.functional.one_hot(self.positions).to(v)[None, :, None].expand(*v.shape[:3], -1)
+        places = torch.nn.functional.one_hot(self.packing.positions).to(v)[None, :, None].expand(*v.shape[:3], -1)
         values = v[0].repeat_interleave(q.shape[2] // v.shape[2], dim=1)
-        self.seen.append((super().attend(q, k, places, *options)[0], values))
-        return super().attend(q, k, v, *options).to(away)
+        self.seen.append((attend(self.packing, None, q, k, places, scoring)[0], values))
 
 
 def repeated_tokens(engine: Engine, seed: int) -> tuple[Tensor, int]:
@@ -60,9 +55,9 @@ def signatures(engine: Engine, seed: int, advance: Callable[[float], None]) -> T
         packer, layers = Packer(), []
         for _ in some:
             packer.extend([], size)
-        frame = Frame(watched := _Watched(**vars(packer.packing(network.device))))
-        network.run(frame, network.embed(frame, some.flatten()), Edit())
-        for layer, seen in enumerate(watched.seen):
+        frame = Frame(packer.pack(network.device))
+        network.run(frame, network.embed(frame, some.flatten()), watch := _Watch(frame.packing))
+        for layer, seen in enumerate(watch.seen):
             weights, values = (x.unflatten(0, some.shape) for x in seen)
             paid = [weights[:, second, :, second - back].mean(0) for back in (1, length, length - 1)]
             layers.append(torch.stack([*paid, _copying(network, layer, values[:, second - length], some[:, second])]))

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modcirc
-from modcirc.engine import kernels
+from modcirc.engine import budget, kernels
 from tests import oracle, tiny
 from tests.builders import problems, write
 
@@ -42,6 +42,20 @@ def test_every_family_and_method_matches_a_plain_hook_loop(family, method):
     model = tiny.model(family)
     result = modcirc.score(tiny.pairs_file(count=6), method=method, model=model, tokenizer=tiny.tokenizer())
     assert_matches(result, *expected(model, tiny.rows(6), method))
+
+
+@pytest.mark.parametrize("method", ["patching", "eap-ig"])
+@pytest.mark.parametrize("family", ["gpt2", "qwen2", "gemma2"])
+def test_long_prefixes_that_take_several_runs_match_a_plain_hook_loop(family, method, monkeypatch):
+    monkeypatch.setattr(budget, "_CPU_TOKENS", 16)
+    model, starts = tiny.model(family), [f"q r s t {text}" for text in tiny.texts(3)]
+    rows = [
+        row | {side: f"{starts[n % 3]} {row[side]}" for side in ("clean", "corrupted")}
+        for n, row in enumerate(tiny.rows(5))
+    ]
+    task = write("t.jsonl", "\n".join(map(json.dumps, rows)))
+    result = modcirc.score(task, method=method, model=model, tokenizer=tiny.tokenizer(), batch_size=5)
+    assert_matches(result, *expected(model, rows, method))
 
 
 @pytest.mark.parametrize("onednn", [False, torch.backends.mkldnn.is_available()])
