@@ -1,1 +1,1 @@
-"""The only code that touches a model or a tokenizer. Importing any module in here loads torch."""
+"""The only code that touches a model or a tokenizer. Most modules in here load torch, so import them late."""

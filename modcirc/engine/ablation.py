@@ -19,6 +19,7 @@ from modcirc.engine.network import Edit, Frame, Network
 from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import Ids
+from modcirc.progress import Advance
 
 # Texts beyond this many are pooled into as many blocks, so that memory does not grow with the corpus.
 _BLOCKS = 256
@@ -65,7 +66,7 @@ def mean_ablate(
     texts: Sequence[Ids],
     sets: Sequence[Set[Component]],
     batch_size: int | None,
-    advance: Callable[[float], None],
+    advance: Advance,
 ) -> list[Moments]:
     """The intact moments, then those with each set ablated. `advance` is told each further share of the work."""
     if len(sets) > 1:

@@ -93,7 +93,7 @@ def _by_block(memory: Memory | None, q: Tensor, k: Tensor, v: Tensor, mask: Tens
         return (weights @ v).movedim(2, 0)
     values = memory[1]
     common, own, live = weights.split([*values.lengths, v.shape[3]], -1)
-    return (_times(common, values.common) + _times(own, values.own) + live @ v).movedim(2, 0)
+    return torch.movedim(_times(common, values.common) + _times(own, values.own) + live @ v, 2, 0)
 
 
 def _times(x: Tensor, block: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""EAP and EAP-IG for components, neurons and edges: (clean − corrupted output) · gradient.
+"""EAP and EAP-IG for components, neurons, nodes and edges: (clean − corrupted output) · gradient.
 
 One sweep serves every level. A level says what to record, where to take gradients, and how to contract them. The
 gradients are summed over the integration steps, and contracted once.
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from modcirc.conventions import EAP_IG_STEPS
 from modcirc.engine.batches import Batch
-from modcirc.engine.recording import EdgeRecording, NeuronRecording, Recording
+from modcirc.engine.recording import EdgeRecording, NeuronRecording, NodeRecording, Recording
 from modcirc.engine.wiring import Wiring
 
 # Each source's output is as wide as the residual stream. For this many tokens they all stay in the processor's cache.
@@ -25,12 +25,14 @@ class ComponentTotals:
 
     def __init__(self, batch: Batch) -> None:
         self.batch, self.gradients = batch, list[Tensor]()
+        self.replicas = batch.replicas
+        """How many integration steps share a run."""
 
     def recording(self) -> Recording:
         return Recording()
 
     def add(self, metric: Tensor, start: Tensor, run: Recording) -> None:
-        self._sum(list(torch.autograd.grad(metric, run.outputs)))
+        self._sum([g.sum(0, keepdim=True) if len(g) > 1 else g for g in torch.autograd.grad(metric, run.outputs)])
 
     def _sum(self, gradients: list[Tensor]) -> None:
         if not self.gradients:
@@ -59,6 +61,23 @@ class NeuronTotals(ComponentTotals):
         return products[0]
 
 
+class NodeTotals(ComponentTotals):
+    """Gives [pairs, nodes], and keeps the two runs that it contracted."""
+
+    def recording(self) -> Recording:
+        return NodeRecording()
+
+    def contract(self, clean: Recording, corrupted: Recording) -> Tensor:
+        self.clean, self.corrupted = clean.outputs, corrupted.outputs
+        runs = zip(self.clean, self.corrupted, self.gradients, strict=True)
+        return torch.cat([self.batch.per_pair(_by_node((a - b) * g)) for a, b, g in runs], dim=1)
+
+
+def _by_node(values: Tensor) -> Tensor:
+    """[tokens, units]: a head's width is summed."""
+    return values[0].sum(-1) if values.ndim == 4 else values[0]
+
+
 class EdgeTotals(ComponentTotals):
     """Gives [pairs, targets, sources].
 
@@ -68,7 +87,7 @@ class EdgeTotals(ComponentTotals):
 
     def __init__(self, batch: Batch, wirings: list[Wiring]) -> None:
         super().__init__(batch)
-        self.wirings = wirings
+        self.wirings, self.replicas = wirings, 1
         self.corrections: list[list[tuple[Tensor, Tensor]]] = [[] for _ in wirings]
 
     def recording(self) -> Recording:
@@ -136,18 +155,21 @@ def attribute(batch: Batch, totals: ComponentTotals, integrated: bool) -> dict[s
     """EAP takes the gradient on the clean run. EAP-IG starts from the corrupted run, and stops one step short."""
 
     def run(stream: Tensor, differentiate: bool) -> tuple[Tensor, Recording]:
+        """Gives the metric and the outputs of the first replica."""
         recording, kept = totals.recording(), Recording()
         with torch.set_grad_enabled(differentiate):
             start = stream.detach().requires_grad_(differentiate)
-            metric = batch.measure(start, recording)[0]
+            metric = batch.measure(start, recording)
             if differentiate:
                 totals.add(metric.sum(), start, recording)
-        kept.outputs = [output.detach() for output in recording.outputs]
-        return metric.detach(), kept
+        kept.outputs = [output.detach()[:1] for output in recording.outputs]
+        return metric.detach()[0], kept
 
-    corrupted, corrupted_run = run(batch.corrupted, integrated)
     steps = EAP_IG_STEPS if integrated else 1
-    for step in range(1, steps):
-        run(torch.lerp(batch.corrupted, batch.clean, step / steps), True)
+    shares = torch.tensor([step / steps for step in range(steps)]).to(batch.clean)[:, None, None]
+    first, *later = shares.split(totals.replicas)
+    corrupted, corrupted_run = run(torch.lerp(batch.corrupted, batch.clean, first), integrated)
+    for some in later:
+        run(torch.lerp(batch.corrupted, batch.clean, some), True)
     clean, clean_run = run(batch.clean, not integrated)
     return {"clean": clean, "corrupted": corrupted, "effects": totals.contract(clean_run, corrupted_run) / steps}

@@ -45,12 +45,15 @@ class Budget:
 
 
 def within_memory(network: "Network", attempt: Callable[[], T]) -> T:
-    """Starts `attempt` again with half the tokens, for as long as it runs out of memory."""
+    """Starts `attempt` again with half the tokens, for as long as it runs out of memory.
+
+    Every measurement comes through here, so the caller's inference mode and precision are set aside here too.
+    """
     before, network.budget = network.budget, network.affordable()
     try:
         while True:
             try:
-                with strict_arithmetic(network.device):
+                with torch.inference_mode(False), strict_arithmetic(network.device):
                     return attempt()
             except torch.OutOfMemoryError:
                 spent = network.budget

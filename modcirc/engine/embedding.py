@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from modcirc.claims.models import hub_config
+from modcirc.engine.startup import collection_paused
 from modcirc.errors import InputError
 
 ENCODER, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+_OWN_FILES = ("modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
 _known: dict[str, NDArray[np.float32]] = {}
 
 
@@ -22,14 +25,18 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 @cache
+@collection_paused()
 def _encoder() -> Any:
     from sentence_transformers import SentenceTransformer
 
-    from modcirc.engine.loading import quiet
+    from modcirc.engine.loading import is_downloaded, quiet
 
     try:
+        is_here = is_downloaded(hub_config(ENCODER, REVISION).parent, *_OWN_FILES)
         with quiet():
-            return SentenceTransformer(ENCODER, revision=REVISION, device="cpu", trust_remote_code=False)
+            return SentenceTransformer(
+                ENCODER, revision=REVISION, device="cpu", trust_remote_code=False, local_files_only=is_here
+            )
     except Exception as error:  # The Hub client's, safetensors' and the system's errors are all passed on.
         raise InputError(
             f"{ENCODER}, which compares interpretations, could not be downloaded ({type(error).__name__}). "

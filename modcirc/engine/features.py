@@ -36,9 +36,8 @@ def feature_moves(dictionary: Dictionary, values: Tensor, sets: Tensor) -> Tenso
             values, lambda features: features.index_copy(-1, chosen, features.flip(0)[..., chosen])
         )
 
-    return torch.stack([interchanged(chosen) for chosen in sets]) - dictionary.rebuilt(
-        values, lambda features: features
-    )
+    unchanged = dictionary.rebuilt(values, lambda features: features)
+    return torch.stack([interchanged(chosen) for chosen in sets]) - unchanged
 
 
 def feature_changes(dictionary: Dictionary, prompts: Prompts, chosen: Tensor) -> Tensor:

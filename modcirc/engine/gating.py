@@ -59,11 +59,8 @@ class EdgeGates(Edit):
     ) -> None:
         """`gates` and `live` are [targets, sources]. `starts` are the clean and the base run's embeddings."""
         self.base, self.wirings, self.count = base, wirings, len(wirings[0].writes)
-        self.base_heads, self.base_mlps, self.base_streams = (
-            base.head_outputs,
-            base.mlp_outputs,
-            [starts[1], *base.streams],
-        )
+        self.base_heads, self.base_mlps = base.head_outputs, base.mlp_outputs
+        self.base_streams = [starts[1], *base.streams]
         self.is_read, self.reads = np.asarray(live.any(0)), np.asarray(live.any(1))
         self.gates = gates[:, torch.from_numpy(self.is_read)]
         self.changes = _Changes(int(self.is_read.sum()), starts[0])

@@ -20,6 +20,7 @@ from modcirc.engine.admission import Engine
 from modcirc.engine.sites import Point, Prompts, every_token, mlp_row_space
 from modcirc.engine.tokens import TokenPair
 from modcirc.errors import InputError
+from modcirc.progress import Advance
 from modcirc.tasks.task import Pair, Task
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Setting:
 
 
 @torch.no_grad()
-def measure_subspace(setting: Setting, dimensions: int, advance: Callable[[float], None]) -> Arrays:
+def measure_subspace(setting: Setting, dimensions: int, advance: Advance) -> Arrays:
     """Inside an MLP, `read` are the margins with the null space of its output matrix removed from the subspace."""
     if dimensions > setting.width:
         raise InputError(f"The subspace has {dimensions} dimensions, and its site only {setting.width}. Give fewer.")

@@ -1,6 +1,6 @@
 """The metric, given what is kept and what the rest is replaced by. Discovery and verification come down to this."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from modcirc.engine.levels import Base, ComponentLevel, level_of
 from modcirc.engine.network import Edit, Network
 from modcirc.engine.packing import common_length
 from modcirc.engine.tokens import TokenPair
+from modcirc.progress import Advance
 from modcirc.tasks.task import Metric
 
 
@@ -59,15 +60,13 @@ class _Means:
         return [value.index_copy(1, tokens, mean[None]) for value, mean in zip(values, means, strict=True)]
 
     def _rows(self, chosen: list[int], batch: Batch) -> tuple[Tensor, Tensor]:
-        first, length = batch.owner.new_tensor([(self.first_row[n], len(self.pairs[n].clean)) for n in chosen])[
-            batch.owner
-        ].T
+        spans = batch.owner.new_tensor([(self.first_row[n], len(self.pairs[n].clean)) for n in chosen])
+        first, length = spans[batch.owner].T
         positions = batch.frame.packing.positions
         tokens = (positions < length).nonzero()[:, 0]
         return tokens, (first + positions)[tokens]
 
 
-@torch.inference_mode(False)
 @torch.no_grad()
 def measure_kept(
     network: Network,
@@ -79,7 +78,7 @@ def measure_kept(
     circuits: Sequence[Mask],
     sample: Sequence[int],
     batch_size: int | None,
-    advance: Callable[[float], None],
+    advance: Advance,
 ) -> NDArray[np.float32]:
     """[sample, 2 + circuits]: the clean and the corrupted metric, then the metric with each circuit kept.
 
@@ -94,10 +93,8 @@ def measure_kept(
         pairs = (means := _Means(level, pairs, templates)).pairs
         for chosen, batch in batches_of(network, pairs, metric, batch_size):
             means.add(chosen, batch)
-    parts = []
-    for chosen, batch in batches_of(
-        network, [pairs[index] for index in sample], metric, batch_size, gated_budget(network)
-    ):
+    parts, sampled = [], [pairs[index] for index in sample]
+    for chosen, batch in batches_of(network, sampled, metric, batch_size, gated_budget(network)):
         indices = [sample[n] for n in chosen]
         corrupted, base = corrupted_base(batch, level)
         if ablation is not Ablation.CORRUPTED:

@@ -124,7 +124,7 @@ _LEVELS = {Level.COMPONENT: ComponentLevel, Level.NEURON: NeuronLevel, Level.EDG
 
 def level_of(network: Network, space: Space) -> ComponentLevel:
     if space.level not in network.levels:
-        with torch.inference_mode(False), torch.no_grad(), unrounded(network.blocks):
+        with torch.no_grad(), unrounded(network.blocks):
             network.levels[space.level] = _LEVELS[space.level](network, space)
     level: ComponentLevel = network.levels[space.level]
     return level

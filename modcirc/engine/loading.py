@@ -63,7 +63,7 @@ def load(model: Model, device: str | None, dtype: str) -> Pretrained:
     options: dict[str, Any] = {"revision": model.revision, "trust_remote_code": False}
     placing = {"dtype": getattr(torch, dtype), **device_map(device)}
     try:
-        is_here = model.is_local or _is_downloaded(hub_config(model.id, model.revision).parent)
+        is_here = model.is_local or is_downloaded(hub_config(model.id, model.revision).parent)
         with quiet():
             tokenizer = AutoTokenizer.from_pretrained(model.id, local_files_only=is_here, **options)
             loaded: Any = AutoModelForCausalLM.from_pretrained(model.id, output_loading_info=True, **placing, **options)
@@ -89,10 +89,11 @@ def load(model: Model, device: str | None, dtype: str) -> Pretrained:
     return _paired(weights, tokenizer, model.id)
 
 
-def _is_downloaded(snapshot: Path) -> bool:
+def is_downloaded(snapshot: Path, *also: str) -> bool:
     """Else transformers asks the Hub for each optional file of a tokenizer. The weights are the last to be fetched."""
     has_weights = any(path.suffix in (".safetensors", ".bin") for path in snapshot.iterdir())
-    return has_weights and all((snapshot / name).exists() for name in ("tokenizer.json", "tokenizer_config.json"))
+    files = ("tokenizer.json", "tokenizer_config.json", *also)
+    return has_weights and all((snapshot / name).exists() for name in files)
 
 
 def does_not_fit(name: str) -> InputError:

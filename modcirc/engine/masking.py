@@ -5,7 +5,7 @@ noisy gates, which are trained to keep each pair's metric at the model's own val
 gates shrinks. A unit ranks by how long it stays open, so one run gives circuits of every size.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from math import log
 
@@ -20,6 +20,7 @@ from modcirc.engine.keeping import corrupted_base, gated_budget
 from modcirc.engine.levels import level_of
 from modcirc.engine.network import Edit, Network
 from modcirc.engine.tokens import TokenPair
+from modcirc.progress import Advance
 from modcirc.tasks.task import Metric
 
 _LEARNING_RATE, _NOISE = 0.3, 0.3
@@ -31,7 +32,6 @@ Lesson = list[tuple[Batch, Tensor]]
 """The pairs of one step, with their clean metrics."""
 
 
-@torch.inference_mode(False)
 @torch.enable_grad()
 def learn_ranking(
     network: Network,
@@ -40,7 +40,7 @@ def learn_ranking(
     metric: Metric,
     scores: np.ndarray,
     seed: int,
-    advance: Callable[[float], None],
+    advance: Advance,
 ) -> np.ndarray:
     """Units outside the shortlist keep their order, below it."""
     level, sizes, noise = level_of(network, space), np.abs(scores), torch.Generator().manual_seed(seed)

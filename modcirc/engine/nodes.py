@@ -10,47 +10,18 @@ from torch.nn import functional
 
 from modcirc.claims.nodes import NodeKind, Nodes, Numbers
 from modcirc.conventions import EAP_IG_STEPS
-from modcirc.engine.attribution import ComponentTotals, attribute
+from modcirc.engine.attribution import NodeTotals, attribute
 from modcirc.engine.batches import Batch, batches_of, in_order, probe_batch, text_batches
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.network import Edit, Network
 from modcirc.engine.precision import for_summing
-from modcirc.engine.recording import Recording
+from modcirc.engine.recording import NodeRecording, Recording
 from modcirc.engine.tokens import Ids, TokenPair
 from modcirc.errors import InputError
+from modcirc.progress import Advance
 from modcirc.tasks.task import Metric
 
 Arrays = dict[str, NDArray[np.float32]]
-Advance = Callable[[float], None]
-
-
-class NodeRecording(Recording):
-    """Its `outputs` are four for each layer, in the order of `NodeKind`."""
-
-    sees_neurons = True
-
-    def attention(self, layer: int, output: Tensor) -> Tensor:
-        return self.keep(output)
-
-    def neurons(self, layer: int, values: Tensor) -> Tensor:
-        return self.keep(values)
-
-
-class _Totals(ComponentTotals):
-    """Gives [pairs, nodes], and keeps the two runs that it contracted."""
-
-    def recording(self) -> Recording:
-        return NodeRecording()
-
-    def contract(self, clean: Recording, corrupted: Recording) -> Tensor:
-        self.clean, self.corrupted = clean.outputs, corrupted.outputs
-        runs = zip(self.clean, self.corrupted, self.gradients, strict=True)
-        return torch.cat([self.batch.per_pair(_by_node((a - b) * g)) for a, b, g in runs], dim=1)
-
-
-def _by_node(values: Tensor) -> Tensor:
-    """[tokens, units]: a head's width is summed."""
-    return values[0].sum(-1) if values.ndim == 4 else values[0]
 
 
 class _Chosen:
@@ -75,7 +46,6 @@ def _check(network: Network, nodes: Nodes) -> None:
         raise InputError(f"{nodes.model.name} has no plain MLPs of {nodes.model.d_mlp} neurons, so it has no nodes.")
 
 
-@torch.inference_mode(False)
 @torch.no_grad()
 def score_nodes(
     network: Network, nodes: Nodes, pairs: Sequence[TokenPair], metric: Metric, batch_size: int | None, advance: Advance
@@ -84,7 +54,7 @@ def score_nodes(
     _check(network, nodes)
     sums, metrics = np.zeros((3, len(nodes))), []
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
-        scores = attribute(batch, _Totals(batch), integrated=True)
+        scores = attribute(batch, NodeTotals(batch), integrated=True)
         effects = for_summing(scores.pop("effects"))
         sums += torch.stack([effects.sum(0), effects.abs().sum(0), effects.square().sum(0)]).cpu().numpy()
         metrics.append((chosen, torch.stack([scores["clean"], scores["corrupted"]], dim=1)))
@@ -92,7 +62,6 @@ def score_nodes(
     return {"means": (sums / len(pairs)).astype(np.float32), "metrics": in_order(metrics)}
 
 
-@torch.inference_mode(False)
 @torch.no_grad()
 def profile_nodes(
     network: Network,
@@ -113,10 +82,10 @@ def profile_nodes(
     found: dict[str, list[tuple[list[int], Tensor]]] = {"activations": [], "heads": []}
     for chosen, batch in batches_of(network, pairs, metric, batch_size):
         if len(wired):
-            attribute(batch, totals := _Totals(batch), integrated=True)
+            attribute(batch, totals := NodeTotals(batch), integrated=True)
             edges += _edges(batch, totals, _Chosen(nodes, wired, network.device)).cpu()
         else:
-            batch.network.run(batch.frame, batch.clean, alone := NodeRecording())
+            network.run(batch.frame, batch.clean, alone := NodeRecording())
         clean = totals.clean if len(wired) else alone.outputs
         width, tokens = clean[0].shape[-1], batch.per_pair(torch.ones_like(batch.owner))[:, None, None]
         means = [batch.per_pair(values.float()) / tokens for values in profiled.of(clean)]
@@ -144,7 +113,7 @@ class _Cut(NodeRecording):
         return super().keep(output.detach().requires_grad_() if reads_the_stream else output)
 
 
-def _edges(batch: Batch, totals: _Totals, wired: _Chosen) -> Tensor:
+def _edges(batch: Batch, totals: NodeTotals, wired: _Chosen) -> Tensor:
     """[sources, targets], summed over the pairs: the source's change × ∂target/∂source × EAP-IG's gradient there."""
     changes = list(wired.of([a - b for a, b in zip(totals.clean, totals.corrupted, strict=True)]))
     held, columns = sorted(wired.units), []
@@ -195,7 +164,6 @@ class _Patch(Edit):
         return self._patched(layer, NodeKind.D, compute())
 
 
-@torch.inference_mode(False)
 @torch.no_grad()
 def knock_out(
     network: Network,
@@ -232,14 +200,10 @@ def node_heat(
 
     Position 0 has the largest activations, whatever the text says.
     """
-    chosen, sizes, found = (
-        _Chosen(nodes, numbers, network.device),
-        [len(text) - 1 for text in texts],
-        dict[int, Tensor](),
-    )
+    chosen, found = _Chosen(nodes, numbers, network.device), dict[int, Tensor]()
     for batch, frame, stream in text_batches(network, texts, batch_size):
         network.run(frame, stream, recording := NodeRecording())
         squares = torch.cat([values.float().square().sum(-1) for values in chosen.of(recording.outputs)], dim=1)
-        found.update(zip(batch, squares.cpu().split([sizes[n] for n in batch]), strict=True))
+        found.update(zip(batch, squares.cpu().split([len(texts[n]) - 1 for n in batch]), strict=True))
         advance(len(batch) / len(texts))
     return torch.cat([found[n] for n in range(len(texts))]).numpy()

@@ -1,14 +1,11 @@
 """Keeping what a run computes, as far as a level of detail needs it."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from torch import Tensor
 
 from modcirc.engine.network import Edit
-
-if TYPE_CHECKING:
-    from modcirc.engine.wiring import Wiring
+from modcirc.engine.wiring import Wiring
 
 
 class Recording(Edit):
@@ -58,10 +55,22 @@ class NeuronRecording(Recording):
         return self.keep(values)
 
 
+class NodeRecording(Recording):
+    """Its `outputs` are four for each layer, in the order of `NodeKind`."""
+
+    sees_neurons = True
+
+    def attention(self, layer: int, output: Tensor) -> Tensor:
+        return self.keep(output)
+
+    def neurons(self, layer: int, values: Tensor) -> Tensor:
+        return self.keep(values)
+
+
 class EdgeRecording(Recording):
     """Also what each target reads: the heads' projections, and the MLP's input."""
 
-    def __init__(self, wirings: Sequence["Wiring"], forced: Sequence[Tensor] | None = None) -> None:
+    def __init__(self, wirings: Sequence[Wiring], forced: Sequence[Tensor] | None = None) -> None:
         super().__init__(forced)
         self._wirings = wirings
         self.projected: list[list[Tensor]] = [[] for _ in wirings]

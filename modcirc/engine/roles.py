@@ -4,7 +4,6 @@ Three signatures are the attention that a token of the second copy pays to one p
 value, sent through the head's output to the logits, raises that token above all others of its sequence.
 """
 
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -15,6 +14,7 @@ from modcirc.engine.attention import Scoring, attend
 from modcirc.engine.kernels import weight_of
 from modcirc.engine.network import Edit, Frame, Network
 from modcirc.engine.packing import Packer, Packing
+from modcirc.progress import Advance
 
 _SEQUENCES_AT_ONCE = 8
 
@@ -46,7 +46,7 @@ def repeated_tokens(engine: Engine, seed: int) -> tuple[Tensor, int]:
 
 
 @torch.no_grad()
-def signatures(engine: Engine, seed: int, advance: Callable[[float], None]) -> Tensor:
+def signatures(engine: Engine, seed: int, advance: Advance) -> Tensor:
     """[roles, sequences, layers × heads], in the order of `Role`."""
     network, (sequences, length), parts = engine.network, repeated_tokens(engine, seed), []
     size = sequences.shape[1]

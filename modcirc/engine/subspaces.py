@@ -15,6 +15,7 @@ from transformer_lens.tools.analysis.projection_kernel import orthonormal_subspa
 
 from modcirc.conventions import DAS_RATE, DAS_STEPS, RANDOM_CIRCUITS, SAME_ANSWER
 from modcirc.engine.sites import Prompts
+from modcirc.progress import Advance
 
 _TYPICAL_MARGIN = 4
 """The loss reads the metric as a logit, scaled so that an intact prompt has about this one, whatever the metric."""
@@ -50,7 +51,7 @@ def interchanged(values: Tensor, basis: Tensor) -> Tensor:
 
 
 @torch.enable_grad()
-def fit_subspace(prompts: Prompts, goal: Goal, dimensions: int, advance: Callable[[float], None]) -> Tensor:
+def fit_subspace(prompts: Prompts, goal: Goal, dimensions: int, advance: Advance) -> Tensor:
     """[width, dimensions], orthonormal. It starts from the directions in which the pairs differ most."""
     changes = prompts.values[1] - prompts.values[0]
     start = torch.linalg.svd(changes, full_matrices=dimensions > len(changes)).Vh[:dimensions].T

@@ -40,9 +40,9 @@ def test_the_hub_is_not_asked_about_a_model_that_was_downloaded(monkeypatch):
 @pytest.mark.parametrize("missing", ["model.safetensors", "tokenizer.json", "tokenizer_config.json"])
 def test_a_download_that_broke_off_is_taken_up_again(missing, tmp_path):
     folder = tiny.save_tiny("gpt2", tmp_path / "snapshot")
-    assert loading._is_downloaded(folder)
+    assert loading.is_downloaded(folder)
     (folder / missing).unlink()
-    assert not loading._is_downloaded(folder)
+    assert not loading.is_downloaded(folder)
 
 
 @pytest.mark.parametrize("enabled", [False, True])
