@@ -71,7 +71,7 @@ def within_memory(network: "Network", attempt: Callable[[], T]) -> T:
 
 
 def release() -> None:
-    """Hands back to the cards what is no longer in use. A network and its batches hold cycles."""
+    """Hands back to the cards what is no longer in use. A network holds cycles."""
     if torch.cuda.is_initialized():
         gc.collect()
         torch.cuda.empty_cache()

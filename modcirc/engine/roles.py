@@ -4,7 +4,6 @@ Three signatures are the attention that a token of the second copy pays to one p
 value, sent through the head's output to the logits, raises that token above all others of its sequence.
 """
 
-
 import torch
 from torch import Tensor
 
