@@ -93,7 +93,8 @@ def causal_measures(
     """One for each method whose measurements are all at hand."""
     found = lab.map(lambda method: lab.map(lambda task: effects(lab, task, method), tasks), methods)
     complete = [by_task for by_task in found if all(by_task)]
-    return [CausalContribution.mean_of(CausalContribution.on(model, e) for e in each if e) for each in complete]
+    parts = [(CausalContribution.on(model, task) for task in by_task if task) for by_task in complete]
+    return [next(each) if len(tasks) == 1 else CausalContribution.mean_of(each) for each in parts]
 
 
 def _sizes(task: Effects) -> Floats:
