@@ -6,6 +6,7 @@ import pytest
 
 import modcirc
 from modcirc.report.figures import number, span
+from modcirc.report.layouts import LAYOUTS, layout_of
 from modcirc.tasks.catalog import load_task
 from modcirc.workspace import Workspace
 from tests.builders import ROOT, write
@@ -35,6 +36,11 @@ def test_the_readme_leads_to_every_page():
 def test_the_page_of_commands_names_every_command():
     named = [tuple(text.split()) for text in spans("docs/commands.md")]
     assert not [words for words in manual.every_command() if all(text[: len(words)] != words for text in named)]
+
+
+def test_every_frame_and_chart_is_named():
+    named = {*spans("docs/commands.md"), *spans("docs/connectome.md")}
+    assert {name for layout in map(layout_of, LAYOUTS) for name in (*layout.tables, *layout.charts)} <= named
 
 
 @pytest.mark.parametrize("page", PAGES)
