@@ -86,6 +86,13 @@ def _only_names_a_command(found, command, rest):
     return found.language == manual.INLINE and not rest and needs_more
 
 
+def _parse(command, rest):
+    if hasattr(command, "commands"):  # Parsing a group's options would act on them.
+        assert set(rest) <= manual.options(command)
+    else:
+        command.make_context("modcirc", rest)
+
+
 @pytest.mark.parametrize("page", manual.PAGES)
 def test_a_pages_commands_run(page, cli, request):
     stand_ins.readers_files()
@@ -108,8 +115,7 @@ def test_a_pages_commands_run(page, cli, request):
                     continue
                 done.add(call)
                 if page in RUN_ELSEWHERE or any(part in str(call) for part in CANNOT_RUN):
-                    assert not hasattr(command, "commands") or set(rest) <= manual.options(command), call
-                    command.make_context("modcirc", [] if hasattr(command, "commands") else rest)
+                    _parse(command, rest)
                 else:
                     ran = reader.run(call)
                     assert ran.status == 0, f"{call}\n{ran.err}"
