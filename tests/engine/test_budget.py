@@ -35,7 +35,8 @@ def cap(monkeypatch):
 def test_every_kind_of_run_shrinks_and_gives_the_same(cap):
     usual, lab = measured(lab_on(models.model("llama"))), lab_on(models.model("llama"))
     failed = cap(20)
-    assert_close(measured(lab), usual, 1e-4)
+    with torch.inference_mode():  # A caller's, which no gradient may suffer from.
+        assert_close(measured(lab), usual, 1e-4)
     assert len(failed) >= len(lab.provenance)
     assert lab.engine.network.budget.tokens == 448
 
