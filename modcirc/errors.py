@@ -48,3 +48,7 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     if close := get_close_matches(word.lower(), spelled, n=1, cutoff=0.7):
         return f"Did you mean {spelled[close[0]]}?"
     return otherwise or f"Use one of: {', '.join(spelled.values())}."
+
+
+def lacks_extra(what: str, extra: str) -> InputError:
+    return InputError(f"{what} needs the extra {extra}. Install it with: pip install '/path/to/clone[{extra}]'")

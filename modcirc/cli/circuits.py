@@ -16,7 +16,7 @@ def discover(
     task: Annotated[str, Argument(help="A task's name, or a table with clean, corrupted, correct and incorrect.")],
     id: Annotated[str, Option(help="The new claim's id.")],
     level: Annotated[str, Option(help="edge, component or neuron.")] = "edge",
-    method: Annotated[str, Option(help="mask, eap-ig or eap; for components also patching or gate-ig.")] = "mask",
+    method: Annotated[str, Option(help="mask, or a method of `score`, such as eap-ig or patching.")] = "mask",
     size: Annotated[int | None, Option(help="How many units to keep, before dead ends are pruned.")] = None,
     faithfulness: Annotated[float | None, Option(help="Keep enough to reach this. By default 0.85.")] = None,
     by_group: Annotated[bool, Option("--by-group", help="Also find and compare a circuit for each group.")] = False,

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from modcirc.conventions import DICTIONARY_ACTIVE, DICTIONARY_BATCH, DICTIONARY_FEATURES, DICTIONARY_STEPS
-from modcirc.errors import InputError
+from modcirc.errors import InputError, lacks_extra
 
 try:
     import sae_lens
@@ -21,7 +21,7 @@ try:
     from sae_lens.loading.pretrained_sae_loaders import get_conversion_loader_name
     from sae_lens.training.sae_trainer import SAETrainer
 except ImportError:
-    raise InputError('Testing features needs SAELens. Install it with: pip install "modcirc[sae-lens]"') from None
+    raise lacks_extra("Testing features", "sae-lens") from None
 
 # These read safetensors or plain arrays. SAELens's other loaders unpickle, or give no dictionary of one site.
 _PLAIN_LOADERS = {"sae_lens", "gemma_2", "gemma_3", "llama_scope", "llama_scope_r1_distill", "sparsify", "befond"}

@@ -30,7 +30,7 @@ def measure_effects(
 ) -> dict[str, NDArray[np.float32]]:
     """One row for each pair, in their order. Edges and neurons have `sums` of the effects and of their squares."""
     level, found, sums = level_of(network, space), [], np.zeros((2, len(space)))
-    with torch.inference_mode(False), torch.no_grad():
+    with torch.no_grad():
         for chosen, batch in batches_of(network, pairs, metric, batch_size):
             found.append((chosen, scores := method.traits.scores(batch, level)))
             advance(len(chosen) / len(pairs))

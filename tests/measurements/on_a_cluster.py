@@ -149,6 +149,19 @@ def test_a_suite_is_spread_over_its_tasks_and_reported_in_the_same_order(cluster
     assert_same(spread.to_dict(), modcirc.audit(tiny, fresh=True).to_dict())
 
 
+def test_a_circuit_is_discovered_verified_and_audited_alike(cluster, tiny, tmp_path, monkeypatch):
+    def story(folder, **options):
+        (tmp_path / folder).mkdir()
+        monkeypatch.chdir(tmp_path / folder)
+        monkeypatch.setenv("MODCIRC_CACHE", str(tmp_path / folder / ".cache"))
+        models.corpus_file()
+        found = modcirc.discover(models.skilled_file(), id="c", model=tiny, method="eap-ig", size=6, **options)
+        return [result.to_dict() for result in (found, modcirc.verify("c", **options), modcirc.audit("c", **options))]
+
+    spread, alone = story("spread", ray_address=cluster.address), story("alone")
+    assert_same(json.loads(json.dumps(spread).replace("/spread/", "/alone/")), alone)
+
+
 def test_a_dictionary_travels_too(cluster, add):  # noqa: F811
     add("features", **dictionary(), features=[1, 33])
     spread = modcirc.reconcile("features", "heads", ray_address=cluster.address)

@@ -1,6 +1,7 @@
 """A changed task, model or method never gets an old measurement or old evidence, even if it changes mid-run."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -35,7 +36,7 @@ def test_evidence_holds_only_under_the_rules_that_made_it(monkeypatch, rule, val
 
 def test_a_new_version_of_a_method_finds_no_old_measurement(monkeypatch):
     assert modcirc.score("ioi", stored_only=True).effects
-    monkeypatch.setitem(effects._VERSIONS, effects.Method.EAP_IG, [99])
+    monkeypatch.setattr(effects.Method.EAP_IG, "traits", replace(effects.Method.EAP_IG.traits, version=(99,)))
     assert "not stored" in problems(modcirc.score, "ioi", stored_only=True)[0]
 
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from threading import Event, Lock
 from typing import TYPE_CHECKING, TypeVar
 
-from modcirc.errors import InputError
+from modcirc.errors import InputError, lacks_extra
 from modcirc.measurements.bench import Job
 from modcirc.measurements.subject import Subject
 from modcirc.progress import Advance, Progress, step
@@ -38,7 +38,7 @@ class Workers:
         if self.device not in (None, "cpu", "cuda"):
             raise InputError(f"Ray gives each worker its cards, so it cannot use {self.device}. Say cuda or cpu.")
         if not find_spec("ray"):
-            raise InputError("Workers need Ray. Install the extra: pip install '/path/to/clone[ray]'")
+            raise lacks_extra("Running on workers", "ray")
 
     @property
     def threads(self) -> int:
