@@ -14,8 +14,9 @@ from torch import Tensor
 
 from modcirc.claims.components import Component, head, mlp
 from modcirc.engine.batches import text_batches
+from modcirc.engine.edit import Edit
 from modcirc.engine.kernels import pack_weights
-from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.network import Frame, Network
 from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import Recording
 from modcirc.engine.tokens import Ids

@@ -8,7 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.edit import Edit
+from modcirc.engine.network import Frame, Network
 from modcirc.engine.packing import common_length
 from modcirc.engine.prefixes import Prefixes
 from modcirc.engine.tokens import Ids, TokenPair

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from modcirc.claims.spaces import Mask
-from modcirc.engine.network import Edit
+from modcirc.engine.edit import Edit
 from modcirc.engine.recording import EdgeRecording, Recording
 from modcirc.engine.wiring import Wiring
 

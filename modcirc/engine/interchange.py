@@ -91,7 +91,7 @@ def measure_subspace(setting: Setting, dimensions: int, advance: Advance) -> Arr
     moves: list[Move] = [partial(subspaces.interchanged, basis=basis), subspaces.placebos(basis, setting.seed)]
     arrays = {"basis": basis, **setting.measured(moves, (corrupted - clean) @ basis, basis)}
     if setting.point.at is Activation.MLP_HIDDEN:
-        read = subspaces.within(basis, mlp_row_space(setting.engine.network, setting.point.layer, setting.width))
+        read = subspaces.within(basis, mlp_row_space(setting.engine.network, setting.point.layer))
         arrays["read"] = setting.goal.margins(setting.held_out.moved(partial(subspaces.interchanged, basis=read)))[0]
     return arrays
 

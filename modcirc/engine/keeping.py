@@ -11,9 +11,10 @@ from torch import Tensor
 from modcirc.claims.claim_form import Ablation
 from modcirc.claims.spaces import Mask, Space
 from modcirc.engine.batches import Batch, batches_of, in_order
+from modcirc.engine.edit import Edit
 from modcirc.engine.kernels import pack_weights
 from modcirc.engine.levels import Base, ComponentLevel, level_of
-from modcirc.engine.network import Edit, Network
+from modcirc.engine.network import Network
 from modcirc.engine.packing import common_length
 from modcirc.engine.tokens import TokenPair
 from modcirc.progress import Advance

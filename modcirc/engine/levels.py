@@ -11,8 +11,9 @@ from modcirc.claims.spaces import Edges, Mask, Space
 from modcirc.engine.attention import Scoring
 from modcirc.engine.attribution import ComponentTotals, EdgeTotals, NeuronTotals
 from modcirc.engine.batches import Batch, probe_batch
+from modcirc.engine.edit import Edit
 from modcirc.engine.gating import ComponentGates, EdgeGates, NeuronGates
-from modcirc.engine.network import Edit, Frame, Network, agrees
+from modcirc.engine.network import Frame, Network, agrees
 from modcirc.engine.packing import Packer
 from modcirc.engine.precision import unrounded
 from modcirc.engine.recording import EdgeRecording, NeuronRecording, Recording

@@ -16,9 +16,10 @@ from torch import Tensor
 from modcirc.claims.spaces import Space
 from modcirc.conventions import MASK_PAIRS, MASK_SHORTLIST, MASK_STEPS
 from modcirc.engine.batches import Batch, batches_of
+from modcirc.engine.edit import Edit
 from modcirc.engine.keeping import corrupted_base, gated_budget
 from modcirc.engine.levels import level_of
-from modcirc.engine.network import Edit, Network
+from modcirc.engine.network import Network
 from modcirc.engine.tokens import TokenPair
 from modcirc.progress import Advance
 from modcirc.tasks.task import Metric

@@ -65,8 +65,8 @@ def patching(batch: Batch, _level: ComponentLevel) -> Scores:
 def gate_ig(batch: Batch, _level: ComponentLevel) -> Scores:
     from captum.attr import IntegratedGradients
 
+    from modcirc.engine.edit import Edit
     from modcirc.engine.gating import ComponentGates
-    from modcirc.engine.network import Edit
 
     corrupted, corrupted_run = _record(batch, batch.corrupted)
     clean = batch.measure(batch.clean, Edit())[0]

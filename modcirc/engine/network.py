@@ -16,52 +16,12 @@ from torch import Tensor, nn
 from modcirc.engine.architectures import Names, names_of
 from modcirc.engine.attention import ATTENTION, Memory, Scoring, attend
 from modcirc.engine.budget import Budget
+from modcirc.engine.edit import Edit, Relay
 from modcirc.engine.kernels import speed_up
 from modcirc.engine.packing import Packing
-from modcirc.engine.placement import Relay, call_on, devices_of
+from modcirc.engine.placement import call_on, devices_of
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]
-
-
-class Edit:
-    """Leaves the model intact. Tensors are [replicas, tokens, ...]."""
-
-    sees_neurons = False
-
-    def known_heads(self, layer: int) -> Tensor | None:
-        """The heads' outputs, where attention need not be computed."""
-        return None
-
-    def projection(self, layer: int, part: int, compute: Callable[[], Tensor]) -> Tensor:
-        """The output of the q, k or v projection or, as part 0, of a fused one."""
-        return compute()
-
-    def attending(self, layer: int, q: Tensor, k: Tensor, v: Tensor, scoring: Scoring) -> None:
-        """Sees what attention gets, as [replicas, tokens, heads, width], on the layer's own device."""
-
-    def heads(self, layer: int, outputs: Tensor) -> Tensor:
-        """[replicas, tokens, heads, width], before the output projection."""
-        return outputs
-
-    def attention(self, layer: int, output: Tensor) -> Tensor:
-        """After the output projection."""
-        return output
-
-    def mlp_input(self, layer: int, stream: Tensor) -> Tensor:
-        """Before its norm."""
-        return stream
-
-    def neurons(self, layer: int, values: Tensor) -> Tensor:
-        """What the MLP's last projection reads. It is whole in the last layer only if `sees_neurons`."""
-        return values
-
-    def mlp(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
-        """What the MLP adds to the residual stream."""
-        return compute()
-
-    def residual(self, layer: int, stream: Tensor) -> Tensor:
-        """The residual stream after the layer."""
-        return stream
 
 
 @dataclass(frozen=True)
@@ -75,6 +35,7 @@ class Layer:
     inputs: list[Any]
     output: Any
     attention_norm: Any
+    mlp_output: Any
 
 
 @dataclass
@@ -161,21 +122,22 @@ class Network:
         return torch.tanh(logits / self._cap) * self._cap if self._cap else logits
 
     def _reaching(self, layer: int, edit: Edit) -> Edit | Relay:
-        return edit if self._places[layer] == self.device else Relay(edit, Edit, self.device, self._places[layer])
+        return edit if self._places[layer] == self.device else Relay(edit, self.device, self._places[layer])
 
     def _instrument(self, layer: int, block: nn.Module, names: Names) -> Callable[..., Tensor]:
         def find(path: str | None) -> Any:
             return block.get_submodule(path) if path else None
 
         inputs = [find(path) for path in names.inputs]
-        parts = Layer(find(names.before_attention), inputs, find(names.output), find(names.after_attention))
+        norm, output, attention_norm = map(find, (names.before_attention, names.output, names.after_attention))
+        parts = Layer(norm, inputs, output, attention_norm, find(names.mlp_output))
         self.parts.append(parts)
-        for module in filter(None, [parts.norm, *inputs, parts.output, parts.attention_norm]):
+        for module in filter(None, [norm, *inputs, output, attention_norm, parts.mlp_output]):
             module.forward_alone = partial(call_on, self._places[layer], self.device, module.forward)
 
         def skip_known(forward: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
             known = self._edit.known_heads(layer)
-            return forward(*args, **kwargs) if known is None else (parts.output(known.flatten(-2)), None)
+            return forward(*args, **kwargs) if known is None else (output(known.flatten(-2)), None)
 
         def project(forward: Callable[[Tensor], Tensor], outputs: Tensor) -> Tensor:
             edited = self._edit.heads(layer, outputs.unflatten(-1, (self.heads, -1)))
@@ -185,13 +147,13 @@ class Network:
             return self._edit.projection(layer, part, partial(forward, x))
 
         _wrap(find(names.attention), skip_known)
-        _wrap(parts.output, project)
+        _wrap(output, project)
         for part, module in enumerate(inputs):
             _wrap(module, partial(read, part))
-        if norm := find(names.before_mlp):
-            _wrap(norm, lambda forward, x: forward(self._edit.mlp_input(layer, x)))
-        if last := find(names.mlp_output):
-            _wrap(last, lambda forward, x: forward(self._edit.neurons(layer, x)))
+        if names.before_mlp:
+            _wrap(find(names.before_mlp), lambda forward, x: forward(self._edit.mlp_input(layer, x)))
+        if parts.mlp_output:
+            _wrap(parts.mlp_output, lambda forward, x: forward(self._edit.neurons(layer, x)))
         _wrap(find(names.mlp), self._where_read)
         # Gemma normalises each branch before adding it to the stream.
         _wrap(find(names.after_mlp or names.mlp), lambda forward, x: self._edit.mlp(layer, partial(forward, x)))

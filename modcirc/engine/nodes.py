@@ -12,8 +12,9 @@ from modcirc.claims.nodes import NodeKind, Nodes, Numbers
 from modcirc.conventions import EAP_IG_STEPS
 from modcirc.engine.attribution import NodeTotals, attribute
 from modcirc.engine.batches import Batch, batches_of, in_order, probe_batch, text_batches
+from modcirc.engine.edit import Edit
 from modcirc.engine.kernels import pack_weights
-from modcirc.engine.network import Edit, Network
+from modcirc.engine.network import Network
 from modcirc.engine.precision import for_summing
 from modcirc.engine.recording import NodeRecording, Recording
 from modcirc.engine.tokens import Ids, TokenPair

@@ -69,19 +69,3 @@ def _sent(value: Any, device: torch.device) -> Any:
     if isinstance(value, dict):
         return {name: _sent(item, device) for name, item in value.items()}
     return value.to(device) if isinstance(value, Tensor) else value
-
-
-class Relay:
-    """Stands in for an edit in a block that is away from home. Only what the edit looks at travels."""
-
-    def __init__(self, edit: Any, idle: type, home: torch.device, away: torch.device) -> None:
-        """`idle` is the class whose methods leave everything as it is."""
-        self._edit, self._idle, self._home, self._away = edit, idle, home, away
-
-    def __getattr__(self, name: str) -> Any:
-        method = getattr(self._edit, name)
-        return method if getattr(type(self._edit), name) is getattr(self._idle, name) else partial(self._relay, method)
-
-    def _relay(self, method: Callable[..., Any], *args: Any) -> Any:
-        args = tuple(partial(call_on, self._away, self._home, arg) if callable(arg) else arg for arg in args)
-        return call_on(self._home, self._away, method, *args)

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from modcirc.engine.attention import Earlier, Memory, Scoring
-from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.edit import Edit
+from modcirc.engine.network import Frame, Network
 from modcirc.engine.packing import Packer, Packing, common_length
 from modcirc.engine.tokens import Ids
 

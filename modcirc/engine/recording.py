@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from torch import Tensor
 
-from modcirc.engine.network import Edit
+from modcirc.engine.edit import Edit
 from modcirc.engine.wiring import Wiring
 
 

@@ -10,8 +10,9 @@ from torch import Tensor
 from modcirc.conventions import ROLE_SEQUENCES, ROLE_TOKENS
 from modcirc.engine.admission import Engine
 from modcirc.engine.attention import Scoring, attend
+from modcirc.engine.edit import Edit
 from modcirc.engine.kernels import weight_of
-from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.network import Frame, Network
 from modcirc.engine.packing import Packer, Packing
 from modcirc.progress import Advance
 

@@ -14,8 +14,9 @@ from torch import Tensor
 from modcirc.claims.claim_form import Activation
 from modcirc.conventions import DAS_PAIRS
 from modcirc.engine.batches import Batch, text_batches
+from modcirc.engine.edit import Edit
 from modcirc.engine.kernels import weight_of
-from modcirc.engine.network import Edit, Frame, Network
+from modcirc.engine.network import Frame, Network
 from modcirc.engine.tokens import Ids, TokenPair
 from modcirc.tasks.task import Metric
 
@@ -213,9 +214,7 @@ class Prompts:
         return torch.cat([part.direct(some) for part, some in zip(self.parts, readout.split(DAS_PAIRS), strict=True)])
 
 
-def mlp_row_space(network: Network, layer: int, hidden: int) -> Tensor:
-    """[hidden, width], orthonormal: all that the MLP's last projection can read."""
-    weights = [weight_of(module) for module in network.blocks[layer].modules() if hasattr(module, "weight")]
-    last = [weight for weight in weights if weight.shape == (network.width, hidden)][-1]
-    basis: Tensor = torch.linalg.qr(last.T.to(network.device)).Q
+def mlp_row_space(network: Network, layer: int) -> Tensor:
+    """[hidden units, width], orthonormal: all that the MLP's last projection can read."""
+    basis: Tensor = torch.linalg.qr(weight_of(network.parts[layer].mlp_output).T.to(network.device)).Q
     return basis

@@ -107,7 +107,7 @@ def test_removing_the_null_space_keeps_what_the_mlp_writes_and_nothing_else():
     model, engine = loaded("gpt2")
     output = model.transformer.h[1].mlp.c_proj.weight.detach()
     silent = torch.tensor(null_space(output.T.double().numpy())).float()
-    read = subspaces.within(silent[:, :1] + output[:, :1], mlp_row_space(engine.network, 1, 128))
+    read = subspaces.within(silent[:, :1] + output[:, :1], mlp_row_space(engine.network, 1))
     assert abs(float(torch.cosine_similarity(read[:, 0], output[:, 0], 0))) == pytest.approx(1, abs=1e-4)
 
 
