@@ -18,16 +18,17 @@ def kernels(activations: Floats, members: Mask) -> Floats:
     A module's output on a sample is the sum of its members' standardised `activations` [samples, nodes].
     """
     outputs = (standardised(activations @ members.T) * len(activations) ** (1 / 6)).astype(np.float32)
-    values: Floats = np.exp(-0.5 * np.square(outputs[:, :, None] - outputs.T))
+    values: Floats = np.exp(-0.5 * np.square(outputs[:, :, None] - np.ascontiguousarray(outputs.T)))
     return values
 
 
 def mutual_information(first: Floats, second: Floats, marginals: Floats | None = None) -> Floats:
     """[first, second] in nats, from their `kernels`: the mean over samples of log p(a, b) / (p(a) p(b)).
 
-    `marginals` are `second.sum(2)`, where that is known already.
+    `marginals` are the sums of `second` over either axis of samples, where those are known already.
     """
-    joint, a, b = first @ second.transpose(0, 2, 1), first.sum(2), second.sum(2) if marginals is None else marginals
+    joint, a = first @ second.transpose(0, 2, 1), first.sum(0).T
+    b = second.sum(0).T if marginals is None else marginals
     information: Floats = np.log(len(first) * joint / (a[:, :, None] * b[:, None, :])).mean(0)
     return information
 

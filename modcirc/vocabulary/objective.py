@@ -59,9 +59,10 @@ class Features:
     def locality(self, slots: Numbers) -> Floats:
         """[2, modules], equation 3: distances within a module, over distances from it to all other nodes."""
         slots = np.where(is_member := slots != EMPTY, slots, 0)
-        pairs = is_member[:, :, None] & is_member[:, None]
-        within = (self.distances[:, slots[:, :, None], slots[:, None]] * pairs).sum((2, 3))
-        outwards = (self._totals[:, slots] * is_member).sum(2) - within
+        # An empty slot points at the first node's distance to itself, which is 0.
+        pairs = (slots[:, :, None] * len(self.grid) + slots[:, None]) * (is_member[:, :, None] & is_member[:, None])
+        within = self.distances.reshape(2, -1).take(pairs, axis=1).sum((2, 3))
+        outwards = (self._totals.take(slots, axis=1) * is_member).sum(2) - within
         locality: Floats = np.divide(within, outwards, out=np.zeros_like(within), where=outwards > 1e-9)
         return locality
 
@@ -82,7 +83,7 @@ class Objective:
         """[modules]: all but composability, which belongs to no single module."""
         semantic, physical = self.features.locality(slots)
         is_member = slots != EMPTY
-        reused = np.where(is_member, self.presence[:, slots * is_member], 1).prod(2).mean(0)
+        reused = np.where(is_member, self.presence.take(slots * is_member, axis=1), 1).prod(2).mean(0)
         unused = is_member.sum(1) / len(self.graph) * (1 - reused)
         costs: Floats = semantic + self.physical_weight * physical + self.reuse_weight * unused
         return costs
@@ -142,7 +143,7 @@ class Partition:
         every[parts], costs[parts] = members, objective.costs(slots_of(members))
         feeds[parts], feeds[:, parts] = feeding(members, every, edges), feeding(members, every, edges.T).T
         rows = mutual_information(changed := kernels(objective.activations, members), *self.densities.now)
-        rows[:, parts] = mutual_information(changed, changed)
+        rows[:, parts] = mutual_information(changed, changed, changed.sum(2))
         information[parts], information[:, parts] = rows, rows.T
         return Partition(objective, every, costs, information, feeds, _Densities(self.densities.now, parts, changed))
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import combinations
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -13,6 +14,7 @@ from modcirc.vocabulary.information import kernels, mutual_information, standard
 from modcirc.vocabulary.initial import initial_partition
 from modcirc.vocabulary.objective import Features, Objective
 from modcirc.vocabulary.policy import boundary_weights, discounted, reward, train_partitioner
+from modcirc.vocabulary.recipes import settings_for, significant
 from modcirc.vocabulary.search import local_search
 from modcirc.vocabulary.unity import correlations
 
@@ -46,6 +48,21 @@ def test_a_reusable_subgraph_is_what_two_tasks_share(case):
     found = reusable_subgraphs(graphs)
     assert [as_networkx(graph).edges for graph in found] == [edges for edges in shared if edges]
     assert all(len(graph) == len(as_networkx(graph)) for graph in found)
+
+
+@given(cases)
+def test_hops_are_the_shortest_paths(case):
+    graph = subgraphs(*case[:2])[0]
+    assert np.array_equal(graph.hops, nx.floyd_warshall_numpy(nx.from_numpy_array(graph.edges), weight=None))
+
+
+@given(st.lists(st.integers(0, 3), min_size=12, max_size=12), st.integers(2, 14), st.sampled_from(["default", "paper"]))
+def test_a_subgraph_is_the_strongest_nodes_that_have_an_effect_and_ties_go_to_the_first(sizes, top_k, recipe):
+    scores = SimpleNamespace(mean=-np.array(sizes, np.float32), absolute=np.array(sizes, np.float32))
+    nodes, settings = SimpleNamespace(model=SimpleNamespace(layers=2)), settings_for(recipe, top_k=top_k)
+    contests = [range(6), range(6, 12)] if recipe == "paper" else [range(12)]
+    best = [n for contest in contests for n in sorted(contest, key=lambda n: -sizes[n])[:top_k] if sizes[n]]
+    assert significant(scores, nodes, settings).tolist() == sorted(best)
 
 
 @given(cases)
