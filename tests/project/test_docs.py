@@ -14,6 +14,7 @@ from tests.project import manual
 from tests.project.manual import PAGES, blocks
 
 CLUSTERS = ("ioi", "induction", "greater-than")
+OTHER_PROGRAMS_OPTIONS = {"--disable-usage-stats"}
 
 
 def spans(page):
@@ -48,7 +49,7 @@ def test_the_options_in_running_text_exist(page):
     """In `audit --tier T` the option must be that command's, and in `--tier` any command's or benchmark's."""
     anywhere = {name for words in [(), *manual.every_command()] for name in manual.options(manual.resolve(words)[0])}
     anywhere |= {name for path in (ROOT / "benchmarks").glob("*.py") for name in _options_in(path.read_text())}
-    for text in spans(page):
+    for text in set(spans(page)) - OTHER_PROGRAMS_OPTIONS:
         command, _ = manual.resolve(text.split())
         if text.startswith("--") or command is not manual.command_line():
             assert _options_in(text) <= (anywhere if text.startswith("--") else manual.options(command)), text
