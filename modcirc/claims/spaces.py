@@ -16,6 +16,15 @@ from modcirc.claims.models import Model
 Mask = NDArray[np.bool_]
 
 
+def highest(values: NDArray[np.floating], count: int) -> Mask:
+    """So many of the values, found without sorting them. Ties go to the first."""
+    if not 0 < count < len(values):
+        return np.full(len(values), count > 0)
+    mask: Mask = values > (least := np.partition(values, -count)[-count])
+    mask[np.flatnonzero(values == least)[: count - mask.sum()]] = True
+    return mask
+
+
 @dataclass(frozen=True)
 class Space:
     """Components. The other levels refine it."""
@@ -56,9 +65,7 @@ class Space:
 
     def top(self, ranking: NDArray[np.floating], count: int) -> Mask:
         """The best units of a ranking, without dead ends."""
-        mask = np.zeros(len(self), bool)
-        mask[np.argsort(-ranking, kind="stable")[:count]] = True
-        return self.pruned(mask)
+        return self.pruned(highest(ranking, count))
 
     def shuffled(self, rng: np.random.Generator) -> NDArray[np.intp]:
         """A random relabelling: `mask[..., it]` is a random set with as many heads and as many MLPs."""

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from modcirc.claims.nodes import Nodes, Numbers
+from modcirc.claims.spaces import highest
 from modcirc.claims.vocabulary import Partitioner, Recipe, Settings
 from modcirc.conventions import VOCABULARY_PAIRS
 from modcirc.errors import InputError
@@ -95,25 +96,13 @@ def _contests(scores: NodeScores, nodes: Nodes, settings: Settings) -> Floats:
 def significant(scores: NodeScores, nodes: Nodes, settings: Settings) -> Numbers:
     """The nodes of a task's significant subgraph. One with no effect at all is never among them."""
     contests = _contests(scores, nodes, settings)
-    threshold = _threshold(contests, settings)
-    above, tied = contests > threshold, contests == threshold
-    if (tied.sum(1) > 1).any():  # The first of them get the places that are left.
-        tied &= tied.cumsum(1) <= settings.top_k - above.sum(1, keepdims=True)
-    return np.flatnonzero((above | tied) & (contests > 0))
+    return np.flatnonzero(np.stack([highest(row, settings.top_k) for row in contests]) & (contests > 0))
 
 
 def presence(scores: NodeScores, nodes: Nodes, settings: Settings, numbers: Numbers) -> Floats:
     """A soft form of being in the subgraph: 1/2 at the threshold, 0.89 at twice and 0.11 at half."""
     contests = _contests(scores, nodes, settings)
-    rows, columns = np.divmod(numbers, contests.shape[1])
-    own, threshold = (
-        part.astype(np.float64) for part in (contests[rows, columns], _threshold(contests, settings)[rows, 0])
-    )
+    last, (rows, columns) = -min(settings.top_k, contests.shape[1]), np.divmod(numbers, contests.shape[1])
+    own, threshold = np.array([contests[rows, columns], np.partition(contests, last, axis=1)[rows, last]], np.float64)
     soft: Floats = own**3 / np.maximum(own**3 + threshold**3, 1e-300)
     return soft
-
-
-def _threshold(contests: Floats, settings: Settings) -> Floats:
-    """[contests, 1]: the strength in the last of the `top_k` places."""
-    last = -min(settings.top_k, contests.shape[1])
-    return np.partition(contests, last, axis=1)[:, last, None]
