@@ -21,7 +21,11 @@ from modcirc.workspace import cache_folder, not_cached
 if TYPE_CHECKING:
     from openai import APIError, OpenAI
 
-_DECLINED = re.compile(r"(sorry|i['’]m sorry|i am sorry|i apologi[sz]e|i can['’]?t|i cannot|i am unable)\b", re.I)
+_REFUSAL = re.compile(
+    r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid|unable|not able)|sorry|i apologi[sz]e|as an? (?:ai|language model)"
+    r"|(?:unfortunately,? )?i (?:can'?t|cannot|can not|won't|will not|must decline|(?:don't|do not) (?:know|have)))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -149,11 +153,15 @@ class Chat:
         )
 
 
+def is_refusal(text: str) -> bool:
+    return bool(_REFUSAL.match(text.replace("’", "'")))
+
+
 def _reply(body: bytes) -> str | None:
     with suppress(ValueError, RecursionError):
         match json.loads(body):
             case {"choices": [{"message": {"content": str(text)} as message} as choice, *_]}:
                 text = text.encode(errors="replace").decode().strip()
                 if not (message.get("refusal") or choice.get("finish_reason") == "content_filter"):
-                    return text if text and not _DECLINED.match(text) else None
+                    return text if text and not is_refusal(text) else None
     return None
