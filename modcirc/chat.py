@@ -44,8 +44,8 @@ class Chat:
             )
         if not self.model.strip():
             raise InputError("The language model has no name. Give the one that the server knows it by.")
-        if not self.timeout > 0 or self.retries < 0:
-            raise InputError("The time-out must be above 0, and the retries at least 0. Correct the option.")
+        if not self.timeout > 0:
+            raise InputError("The time-out must be above 0. Correct --timeout.")
 
     def unanswered(self, prompts: Sequence[str]) -> int:
         """How many calls `ask` would make."""

@@ -65,7 +65,7 @@ def test_the_shipped_direction_turns_answers_over_when_it_is_run_again():
 
     task, stated = load_task("ioi-name-order", registry().workspace), registry().claim(RESIDUAL).stated
     stored, fresh = sites.subspace(lab(stored_only=True), sites.Place(task, stated.site), 1).arrays, lab(fresh=True)
-    prompts = sites.Place(replace(task, pairs=task.pairs[:8]), stated.site).setting(fresh, fresh.engine).held_out
+    prompts = fresh.run(sites.Place(replace(task, pairs=task.pairs[:8]), stated.site).setting).held_out
     basis = prompts.values.new_tensor(stored["basis"])
     after = prompts.moved(lambda values: interchanged(values, basis))[0]
     np.testing.assert_allclose(-after, stored["margins"][1, :, :8], atol=1e-2)
