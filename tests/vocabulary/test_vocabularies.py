@@ -96,7 +96,7 @@ def test_tasks_with_nothing_in_common_say_so_and_keep_their_scores(learned, tiny
 
     monkeypatch.setattr("modcirc.vocabulary.material.significant", disjoint)
     for stored_only in (False, True):
-        said = problems(modcirc.vocab_learn, "t3.csv", "t4.csv", id="w", model=tiny, stored_only=stored_only)[0]
+        said = problems(modcirc.vocab_learn, "t3.csv", "t5.csv", id="w", model=tiny, stored_only=stored_only)[0]
         assert "no edge in common" in said
 
 
