@@ -114,25 +114,27 @@ def _button(address: str) -> Page:
 
 
 _TASKS = Input(inputs.tasks, 12, "pairs in each task")
-_LEARN = Case(f"vocab learn {' '.join(inputs.TRAINING)} --id new --model {{model}}", _TASKS, others="small")
+_LEARN = Case(
+    f"vocab learn {' '.join(inputs.TRAINING)} --id new --max-modules 4 --model {{model}}", _TASKS, others="small"
+)
 MEASURED = [
-    Case("score a --model {model}", _pairs(inputs.task, 10), others="all"),
-    Case("score a --level edge --model {model}", _pairs(inputs.task, 6), others="small large"),
+    Case("score a --model {model}", _pairs(inputs.task, 6), others="all"),
+    Case("score a --level edge --model {model}", _pairs(inputs.task, 4), others="small large"),
     Case("score a --method patching --model {model}", _pairs(inputs.task, 2), others="small large"),
-    Case("task check a --model {model}", _pairs(inputs.task, 20), others="small large"),
-    Case("statement heads", _pairs(inputs.cluster, 6)),
-    Case("coverage heads --method eap-ig", _pairs(inputs.cluster, 4)),
+    Case("task check a --model {model}", _pairs(inputs.task, 10), others="small large"),
+    Case("statement heads", _pairs(inputs.cluster, 4)),
+    Case("coverage heads --method eap-ig", _pairs(inputs.cluster, 2)),
     Case("audit new", _pairs(inputs.cluster, 2), _button("?cluster=new"), others="small"),
-    Case("audit {model}", _pairs(inputs.suite_task, 6), _button("benchmark")),
-    Case("component 9.9", _pairs(inputs.suite_task, 6), _button("participation?head=L9H9")),
-    Case("connectome", _pairs(inputs.suite_task, 6)),
+    Case("audit {model}", _pairs(inputs.suite_task, 4), _button("benchmark")),
+    Case("component 9.9", _pairs(inputs.suite_task, 4), _button("participation?head=L9H9")),
+    Case("connectome", _pairs(inputs.suite_task, 4)),
     Case(
         "interference heads others",
-        Input(inputs.two_circuits, 3, "pairs in each task"),
+        Input(inputs.two_circuits, 2, "pairs in each task"),
         _button("interference?circuits=heads&circuits=others"),
     ),
     Case("discover a --id new --method eap-ig --model {model}", _pairs(inputs.task, 12), others="small"),
-    Case("verify heads", _pairs(inputs.cluster, 3), others="small"),
+    Case("verify heads", _pairs(inputs.cluster, 2), others="small"),
     Case("reconcile subspace heads", _pairs(inputs.two_views, 12), others="small"),
     Case("complete new", _pairs(inputs.cluster, 2)),
     Case("roles --fresh --model {model}", others="small"),

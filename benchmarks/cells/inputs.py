@@ -39,8 +39,8 @@ def described(model: str, folder: Path):
 
 
 def _sentence(rng: random.Random) -> str:
-    a, b, c, d = rng.sample(NOUNS, 4)
-    return f"{rng.choice(OPENERS)} {a} lay {rng.choice(JOINERS[3:])} the {b}, far from the {c} and {d}"
+    a, b = rng.sample(NOUNS, 2)
+    return f"{rng.choice(OPENERS)} {a} lay {rng.choice(JOINERS[3:])} the old {b}"
 
 
 def task(folder: Path, count: int, model: str = "", name: str = "a", **keys: str) -> None:
