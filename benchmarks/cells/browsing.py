@@ -49,15 +49,15 @@ def _download(page, label: str, _folder: Path) -> float:
 
 
 def _measure(page, _action: str, _folder: Path) -> float:
-    """The page has run again once the bar is gone. It then lacks nothing, or shows the error beside the button."""
+    """After the bar, the page either lacks nothing, or offers the button again beside an error."""
     page.get_by_role("button", name="Measure now").click()
-    until(page, "[role=progressbar]")
-    gone = f"() => !document.querySelector('[role=progressbar]') && document.querySelector('{_IDLE}')"
-    page.wait_for_function(gone, timeout=_PATIENCE_MS, polling=50)
-    end = time.perf_counter()
-    if page.get_by_text("This view lacks").count():
+    until(page, "[data-testid=stProgress]")
+    page.wait_for_function(f"!({_HOLDS})(['button', 'Measure now'])")
+    over = f"!({_HOLDS})(['.modcirc', 'This view lacks']) || ({_HOLDS})(['button', 'Measure now'])"
+    page.wait_for_function(over, timeout=_PATIENCE_MS, polling=50)
+    if page.get_by_role("button", name="Measure now").count():
         raise RuntimeError(f"the page still lacks measurements: {page.locator('.modcirc').all_inner_texts()}")
-    return end
+    return until(page, _IDLE)
 
 
 def _add(page, _action: str, _folder: Path) -> float:
