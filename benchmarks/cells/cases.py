@@ -39,13 +39,16 @@ class Case:
     after: "Case | None" = None
     """It starts from the files that this case leaves, without its cache."""
     interfaces: tuple[str, ...] = (CLI, PYTHON)
+    sizes: tuple[str, ...] = tuple(SIZES)
     code: str = ""
     """What a floor runs, in place of a command."""
 
     @property
     def name(self) -> str:
         return (
-            self.command.replace(" --model {model}", "").replace("{server} --llm mock", "URL").replace("{model}", "M")
+            self.command.replace(" --model {model}", "")
+            .replace("{server} --llm mock", "URL")
+            .replace("{model}", "MODEL")
         )
 
 
@@ -134,6 +137,7 @@ MEASURED = [
         _button("interference?circuits=heads&circuits=others"),
     ),
     Case("discover a --id new --method eap-ig --model {model}", _pairs(inputs.task, 12), others="small"),
+    Case("discover a --id new --model {model}", _pairs(inputs.task, 12), interfaces=(CLI,), sizes=("small",)),
     Case("verify heads", _pairs(inputs.cluster, 2), others="small"),
     Case("reconcile subspace heads", _pairs(inputs.two_views, 12), others="small"),
     Case("complete new", _pairs(inputs.cluster, 2)),
@@ -150,13 +154,13 @@ READ = [Case("describe-model {model}", others="small")]
 SHIPPED = [
     Case("audit ioi --fresh --format json", interfaces=(CLI,)),
     Case("audit gpt2-small --fresh --format json", interfaces=(CLI,)),
-    Case("audit wang2023-ioi", Input(inputs.new_head, 1, "new head"), interfaces=(CLI,)),
+    Case("audit ioi --format text", Input(inputs.new_head, 1, "new head"), interfaces=(CLI,), sizes=("small",)),
 ]
 
 
 def cells_of(case: Case, model: str) -> Iterator[Cell]:
     everywhere = model == SMALL or case.others == "all"
-    sizes = list(SIZES)[: 2 if case.input and case not in SHIPPED else 1] if everywhere else case.others.split()
+    sizes = (case.sizes if case.input else ["small"]) if everywhere else case.others.split()
     interfaces = [*case.interfaces, *[DASHBOARD] * bool(case.page)] if everywhere else [PYTHON]
     return (Cell(case, model, interface, size) for interface in interfaces for size in sizes)
 

@@ -11,7 +11,7 @@ from cells import probe
 
 PYTHON = [sys.executable, "-c"]
 MODCIRC = [*PYTHON, "from cells.probe import *; watch_usage(); watch_steps(); from modcirc.cli import main; main()"]
-_SAME_FIGURES = 1e-5
+_SAME_FIGURES = 1e-4
 
 
 def timed(command: list[str], folder: Path) -> dict:

@@ -40,7 +40,7 @@ def described(model: str, folder: Path):
 
 def _sentence(rng: random.Random) -> str:
     a, b = rng.sample(NOUNS, 2)
-    return f"{rng.choice(OPENERS)} {a} lay {rng.choice(JOINERS[3:])} the old {b}"
+    return f"{rng.choice(OPENERS)} {a} lay {rng.choice(JOINERS[3:])} the old {b} all day"
 
 
 def task(folder: Path, count: int, model: str = "", name: str = "a", **keys: str) -> None:

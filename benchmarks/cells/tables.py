@@ -82,7 +82,10 @@ def _stored(results: dict) -> str:
 
 def _measured(results: dict) -> str:
     rows = [[f"`{case.name}`", *_row(case, SMALL, results)[0]] for case in MEASURED + READ]
-    return _table("Running GPT-2 Small", ["Command", "Input", *_HEADS, "GiB"], rows)
+    return _table("Running GPT-2 Small", ["Command", "Input", *_HEADS, "GiB"], rows) + (
+        "\nNot run: the default `discover`, which learns a mask, in Python or on a large input; `gate-ig` alone; "
+        "neurons alone; and `reconcile` with roles or features.\n"
+    )
 
 
 def _others(results: dict) -> str:
@@ -94,7 +97,7 @@ def _others(results: dict) -> str:
     heads = ["Command, through Python", "Input", _TITLES[MEDIUM], "GiB", _TITLES[SMOL], "GiB"]
     left_out = ", ".join(f"`{case.name}`" for case in MEASURED if not case.others)
     return _table("Running other models", heads, rows) + (
-        f"\nNot run on these two: the dashboard, a large input where only one figure stands, and {left_out}.\n"
+        f"\nNot run on these two: the dashboard; a large input where one figure stands; {left_out}.\n"
     )
 
 
@@ -103,7 +106,7 @@ def _shipped(results: dict) -> str:
     for case in SHIPPED:
         row, cells = _row(case, SMALL, results, [CLI])
         gaps = [f"{run['gap']:.0e}" for runs in cells for run in runs if "gap" in run]
-        rows.append([f"`{case.name.removesuffix(' --format json')}`", *row, "".join(gaps)])
+        rows.append([f"`{case.name.partition(' --format')[0]}`", *row, "".join(gaps)])
     heads = ["Command", "Input", _HEADS[0], "GiB", "Largest gap to a shipped figure"]
     return _table("The shipped audits, from nothing", heads, rows)
 
