@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from modcirc.circuits.curve import faithfulness_curve
+from modcirc.circuits.groups import jaccard
 from modcirc.circuits.protocols import protocols
 from modcirc.circuits.ranking import MASK, Ranking, parse_method, rank, size_for
 from modcirc.claims.claim import Claim
@@ -20,6 +19,9 @@ from modcirc.measurements.store import digest
 from modcirc.tasks.splitting import marks
 from modcirc.tasks.task import Pair, Task
 from modcirc.words import counted
+
+_SAME_MASK = 0.9
+"""Training magnifies rounding, so a mask that is learned again on another machine differs in a few units."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,12 @@ def redrawn(lab: Lab, claim: Claim, task: Task, stale: Finding, fingerprint: str
     lab, space = replace(lab, seed=stale.seed), space_of(claim.model, claim.level)
     ranked = tuple(known[mark] for mark in how.ranked_on.split())
     ranking = rank(lab, replace(task, pairs=ranked), space, parse_method(how.method))
-    if not np.array_equal(ranking.best(space, how.asked), space.claimed(claim)):
+    best, claimed = ranking.best(space, how.asked), space.claimed(claim)
+    if (same := jaccard(best, claimed)) < (_SAME_MASK if how.method == MASK else 1):
         raise InputError(f"Its {space.level}s are no longer the best {how.asked:,} by {how.method}. {remedy}")
+    if same < 1:
+        shared = f"{(best & claimed).sum():,} of its {counted(int(claimed.sum()), space.level)}"
+        lab.notes.append(f"Its faithfulness curve is that of a mask learned anew, whose best hold {shared}.")
     return curve_of(lab, claim, task, ranking, how, fingerprint)
 
 

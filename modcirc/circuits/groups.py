@@ -94,12 +94,12 @@ def compare_groups(
     parts = [[pooled[next(dealt)] for _ in pairs] for pairs in members.values()]
     mixed = circuits_of([f"mixed {number + 1}" for number in range(len(parts))], parts)
     agreement = [
-        Agreement(a, b, _jaccard(circuits[a], circuits[b]), _jaccard(mixed[a], mixed[b]))
+        Agreement(a, b, jaccard(circuits[a], circuits[b]), jaccard(mixed[a], mixed[b]))
         for a, b in combinations(members, 2)
         if all(found[group].any() for found in (circuits, mixed) for group in (a, b))
     ]
     return Groups(transfer, agreement, [group for group, mask in circuits.items() if not mask.any()]), circuits
 
 
-def _jaccard(a: Mask, b: Mask) -> float:
+def jaccard(a: Mask, b: Mask) -> float:
     return float((a & b).sum() / max((a | b).sum(), 1))
