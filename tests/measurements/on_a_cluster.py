@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -90,7 +91,9 @@ def assert_same(found, expected):
         assert found == (pytest.approx(expected, rel=1e-4, abs=1e-5) if isinstance(expected, float) else expected)
 
 
-def test_workers_on_this_machine_stay_on_loopback_and_import_nothing_from_the_workspace(tiny, long_job):
+def test_workers_on_this_machine_stay_on_loopback_and_import_nothing_from_the_workspace(tiny, long_job, monkeypatch):
+    monkeypatch.delenv("RAY_AUTH_TOKEN")
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     task, expected = long_job
     for name in ("torch", "transformers"):
         write(f"{name}.py", "raise SystemExit")
@@ -99,7 +102,7 @@ def test_workers_on_this_machine_stay_on_loopback_and_import_nothing_from_the_wo
         listening = {c.laddr.ip for c in psutil.net_connections("tcp") if c.status == psutil.CONN_LISTEN}
         started = psutil.Process(driver.pid).children(recursive=True)
         assert_same(json.load(driver.stdout)["effects"], expected)
-    assert driver.returncode == 0
+    assert driver.returncode == 0 and not Path(".ray").exists()
     assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not [p for p in psutil.wait_procs(started, timeout=20)[1] if p.status() != psutil.STATUS_ZOMBIE]
 

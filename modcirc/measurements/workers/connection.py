@@ -2,8 +2,10 @@
 
 import logging
 import os
+import secrets
 import socket
 from concurrent.futures import Future
+from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 from unittest.mock import patch
@@ -34,6 +36,8 @@ def connect(address: str | None) -> None:
 
 def start_here(**settings: Any) -> None:
     """On loopback, and without Ray's API server, which asks cloud metadata services even with usage statistics off."""
+    if not ("RAY_AUTH_TOKEN_PATH" in os.environ or Path("~/.ray/auth_token").expanduser().exists()):
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex())  # Or Ray would write one to that file.
     with (
         patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
