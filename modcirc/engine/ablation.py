@@ -70,9 +70,8 @@ def mean_ablate(
     advance: Advance,
 ) -> list[Moments]:
     """The intact moments, then those with each set ablated. `advance` is told each further share of the work."""
-    if len(sets) > 1:
-        pack_weights(network.blocks)
     sizes = [len(text) - 1 for text in texts]
+    pack_weights(network.blocks, (1 + len(sets)) * sum(sizes) / network.budget.tokens)
     share = 1 / (sum(sizes) * (1 + len(sets)))
     tokens = np.bincount(np.arange(len(texts)) % _BLOCKS, weights=sizes).astype(np.float64)
 

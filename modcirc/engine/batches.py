@@ -141,7 +141,7 @@ def batches_of(
     """Each batch with the indices of its pairs."""
     common = common_length([pair.clean[: pair.shared] for pair in pairs])  # Kept once, however large the batch.
     per_live = _SHARED_PER_LIVE_ON_CPU if network.device.type == "cpu" else _SHARED_PER_LIVE
-    sizes = [len(pair.clean) - pair.shared + (pair.shared - common) // per_live for pair in pairs]
+    sizes = [pair.live + (pair.shared - common) // per_live for pair in pairs]
     for chosen in _planned(network, sizes, budget or network.budget.tokens, batch_size):
         yield chosen, Batch(network, [pairs[index] for index in chosen], metric)
 

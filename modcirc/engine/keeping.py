@@ -86,7 +86,8 @@ def measure_kept(
     A circuit is [1 + marks, units]: what is kept at every token, then what is also kept at each of a pair's marks.
     Means are over all of `pairs`.
     """
-    pack_weights(network.blocks)
+    tokens = sum(pairs[index].live for index in sample)
+    pack_weights(network.blocks, (2 + len(circuits)) * max(1, tokens / gated_budget(network)))
     level, means = level_of(network, space), None
     if ablation is Ablation.ZERO:
         pairs = [replace(pair, most_shared=0) for pair in pairs]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import cache
+from math import inf
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from transformers.pytorch_utils import Conv1D
 from modcirc.engine.precision import MATRICES
 
 _MOST_BYTES_PACKED = 2 * 2**30
+_RUNS_THAT_REPAY_PACKING = 24
 
 
 def speed_up(model: nn.Module) -> None:
@@ -25,10 +27,10 @@ def speed_up(model: nn.Module) -> None:
                 setattr(parent, name, OneDnnLinear(child))
 
 
-def pack_weights(blocks: nn.Module) -> None:
-    """A tenth faster, for a second copy of the weights: worth it before hundreds of forward runs of a small model."""
+def pack_weights(blocks: nn.Module, runs: float = inf) -> None:
+    """A tenth faster, for a second copy of the weights: worth it before many forward `runs` of a small model."""
     layers = [module for module in blocks.modules() if isinstance(module, OneDnnLinear)]
-    if sum(layer.weight.nbytes for layer in layers) < _MOST_BYTES_PACKED:
+    if runs >= _RUNS_THAT_REPAY_PACKING and sum(layer.weight.nbytes for layer in layers) < _MOST_BYTES_PACKED:
         for layer in layers:
             layer.pack()
 

@@ -176,7 +176,7 @@ def knock_out(
     advance: Advance,
 ) -> Arrays:
     """`metrics` is [pairs, 2 + sets]: clean, corrupted, and clean with each set's values from the corrupted run."""
-    pack_weights(network.blocks)
+    pack_weights(network.blocks, (2 + len(sets)) * sum(pair.live for pair in pairs) / network.budget.tokens)
     chosen_sets, parts = [_Chosen(nodes, np.sort(numbers), network.device) for numbers in sets], []
     order = np.argsort([numbers.min() for numbers in sets])  # A run resumes from its first patched layer.
     for chosen, batch in batches_of(network, pairs, metric, batch_size):

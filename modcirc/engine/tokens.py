@@ -32,6 +32,10 @@ class TokenPair:
         differences = (n for n, (a, b) in enumerate(zip(self.clean, self.corrupted, strict=True)) if a != b)
         return min(next(differences), self.most_shared)
 
+    @property
+    def live(self) -> int:
+        return len(self.clean) - self.shared
+
 
 @dataclass(frozen=True)
 class Tokenizer:
