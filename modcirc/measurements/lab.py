@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar, copy_context
-from dataclasses import dataclass, field
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -26,8 +25,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 Source = Literal["stored", "cached", "computed", "missing"]
 
-_asked: ContextVar[list[str] | None] = ContextVar("asked", default=None)
-"""Within an item of `Lab.map` on workers, the keys that it has asked for."""
+_asked: ContextVar[list[tuple[str, str]] | None] = ContextVar("asked", default=None)
+"""Within an item of `Lab.map` on workers, the key and the name of each measurement that it has asked for."""
 
 
 @dataclass(frozen=True)
@@ -87,20 +86,22 @@ class Lab:
         items = list(items)
         if not self.workers or self.stored_only or len(items) < 2:
             return [function(item) for item in items]
-        asked, earlier = [list[str]() for _ in items], set(self.provenance)
+        asked: list[list[tuple[str, str]]] = [[] for _ in items]
+        earlier = set(self.provenance)
 
-        def one(item: T, keys: list[str]) -> U:
-            _asked.set(keys)
-            return function(item)
+        def one(place: int) -> U:
+            _asked.set(asked[place])
+            return function(items[place])
 
-        with ThreadPoolExecutor(self.workers.threads) as threads, self.workers.stopped_if_interrupted():
-            results = list(threads.map(lambda *each: copy_context().run(one, *each), items, asked))
-        in_order = [key for keys in asked for key in keys]
+        results = self.workers.map(one, range(len(items)))
+        in_order = [each for some in asked for each in some]
         if (outer := _asked.get()) is not None:
             outer += in_order
-        else:
-            for key in dict.fromkeys(key for key in in_order if key in self.provenance and key not in earlier):
-                self.provenance[key] = self.provenance.pop(key)
+            return results
+        for key, what in in_order:
+            if key in self.provenance and key not in earlier:
+                self.provenance[key] = replace(self.provenance.pop(key), what=what)
+                earlier.add(key)
         return results
 
     def obtain(self, key: str, what: str, job: Job[Measurement]) -> Measurement | None:
@@ -112,7 +113,7 @@ class Lab:
     def assemble(self, key: str, what: str, compute: Callable[[Advance], Measurement]) -> Measurement | None:
         """For a measurement that is made from several jobs, or from other measurements."""
         if (asked := _asked.get()) is not None:
-            asked.append(key)
+            asked.append((key, what))
         with self._locks.setdefault(key, Lock()):
             if key not in self.provenance:
                 source = self._find(key) or self._compute(key, what, compute)

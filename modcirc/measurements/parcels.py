@@ -18,20 +18,22 @@ _PIECE_BYTES = 32 * 2**20
 @dataclass(frozen=True)
 class Parcel:
     path: Path
+    name: str
+    """A machine keeps one copy for each name."""
     stamp: str
     sizes: tuple[tuple[str, int], ...]
     """The files that travel, and their bytes."""
 
     @classmethod
-    def of(cls, path: Path) -> Self:
+    def of(cls, path: Path, name: str | None = None) -> Self:
         files = [file for file in visible_files(path, deep=False) if any(map(file.match, _WANTED))]
-        return cls(path, stamp(path), tuple((file.name, file.stat().st_size) for file in files))
+        return cls(path, name or str(path), stamp(path), tuple((file.name, file.stat().st_size) for file in files))
 
     def open(self, ask: Callable[["Parcel", str, int], bytes]) -> Path:
         """The folder itself if this machine has it, or else a copy in its cache. `ask` calls `piece` at the source."""
         if self.path.is_dir() and stamp(self.path) == self.stamp:
             return self.path
-        copy = cache_folder() / "copies" / digest(str(self.path)) / self.stamp
+        copy = cache_folder() / "copies" / digest(self.name) / self.stamp
         copy.parent.mkdir(parents=True, exist_ok=True)
         with locked(copy.parent):
             if not copy.is_dir():

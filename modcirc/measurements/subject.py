@@ -12,7 +12,7 @@ from modcirc.engine.startup import collection_paused
 from modcirc.errors import InputError
 from modcirc.files.cache_file import recall, remember
 from modcirc.files.forms import Word
-from modcirc.measurements.parcels import stamp
+from modcirc.measurements.parcels import Parcel, stamp
 from modcirc.measurements.store import digest
 from modcirc.workspace import cache_folder
 
@@ -44,9 +44,12 @@ class Subject:
     @classmethod
     def loaded(cls, model: Any, tokenizer: Any, models: Models, device: str | None, dtype: Dtype) -> Self:
         from modcirc.engine.loading import adopt
+        from modcirc.engine.saving import alterations
 
         given = adopt(model, tokenizer)
         fingerprint = given.fingerprint()
+        if altered := alterations(model):
+            fingerprint = fingerprint.model_copy(update={"settings": digest([fingerprint.settings, altered])})
         shape = from_config(model.config.to_dict(), f"{LOADED}{digest(fingerprint.model_dump())[:12]}", None)
         known = (m for m in models.known if m.fingerprint == fingerprint)
         return cls(next(known, shape.model_copy(update={"fingerprint": fingerprint})), models, device, dtype, given)
@@ -78,18 +81,17 @@ class Subject:
     def _is_folder(self) -> bool:
         return not self._given and self.model.is_local and Path(self.model.id).is_dir()
 
-    @property
-    def folder(self) -> Path | None:
-        """Where another process finds a model that is not on the Hub. A caller's model is saved for it."""
-        if self._given and self.fingerprint not in _saved:
+    def parcel(self) -> Parcel | None:
+        """What another process needs to load a model that is not on the Hub. A caller's model is saved for it."""
+        if not self._given:
+            return Parcel.of(Path(self.model.id)) if self._is_folder else None
+        if self.fingerprint not in _saved:
             from modcirc.engine.saving import save
 
             _saved.clear()
             save(self._given, Path((scratch := TemporaryDirectory(prefix="modcirc-")).name))
             _saved[self.fingerprint] = scratch
-        if self._given:
-            return Path(_saved[self.fingerprint].name)
-        return Path(self.model.id) if self._is_folder else None
+        return Parcel.of(Path(_saved[self.fingerprint].name), "a model from Python")
 
     def has_the_weights_of(self, other: Model) -> bool:
         if self.model.key == other.key:

@@ -82,4 +82,5 @@ def two_nodes(hidden):
 def attempts_to_leave():
     """How often anything in this network namespace has asked for a route that it lacks."""
     names, values = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
-    return int(values[names.index("OutNoRoutes")])
+    newer = Path("/proc/net/snmp6").read_text().split() if Path("/proc/net/snmp6").exists() else ["Ip6OutNoRoutes", 0]
+    return int(values[names.index("OutNoRoutes")]) + int(newer[newer.index("Ip6OutNoRoutes") + 1])

@@ -14,6 +14,7 @@ import pytest
 import modcirc
 from modcirc.claims.claim_form import Level
 from modcirc.claims.spaces import space_of
+from modcirc.conventions import DAS_STEPS
 from modcirc.measurements.kept import learned_ranking
 from modcirc.measurements.roles import signatures
 from modcirc.measurements.workers.pool import Pool
@@ -24,7 +25,7 @@ from tests.builders import problems, write
 from tests.composition import small_suite
 from tests.engine.labs import assert_close, lab_on, measured
 from tests.measurements.cluster import attempts_to_leave, two_nodes
-from tests.views.test_reconciling import add, dictionary  # noqa: F401
+from tests.views.test_reconciling import SITE, add, dictionary  # noqa: F401
 
 SHARDS = 60
 
@@ -101,6 +102,9 @@ def test_workers_on_this_machine_stay_on_loopback_and_import_nothing_from_the_wo
         wait_for(lambda: shards() or driver.poll() is not None)
         listening = {c.laddr.ip for c in psutil.net_connections("tcp") if c.status == psutil.CONN_LISTEN}
         started = psutil.Process(driver.pid).children(recursive=True)
+        assert {p.environ()["RAY_USAGE_STATS_ENABLED"] for p in started if p.name() in ("raylet", "gcs_server")} == {
+            "0"
+        }
         assert_same(json.load(driver.stdout)["effects"], expected)
     assert driver.returncode == 0 and not Path(".ray").exists()
     assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
@@ -111,7 +115,9 @@ def test_after_the_driver_is_killed_a_rerun_does_only_what_is_left(cluster, tiny
     task, expected = long_job
     with subprocess.Popen(command(task, tiny, f"--ray-address={cluster.address}")) as driver:
         wait_for(lambda: len(shards()) >= 5 or driver.poll() is not None)
+        workers = cluster.workers()
         driver.kill()
+    assert workers and not psutil.wait_procs(workers, timeout=60)[1]
     done, jobs, real = len(shards()), [], Pool.run
     assert 5 <= done < SHARDS
     monkeypatch.setattr(Pool, "run", lambda *arguments: jobs.append(1) or real(*arguments))
@@ -165,10 +171,26 @@ def test_a_circuit_is_discovered_verified_and_audited_alike(cluster, tiny, tmp_p
     assert_same(json.loads(json.dumps(spread).replace("/spread/", "/alone/")), alone)
 
 
-def test_a_dictionary_travels_too(cluster, add):  # noqa: F811
+def test_subspaces_are_fitted_alike_and_a_dictionary_travels(cluster, add, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("modcirc.engine.subspaces.DAS_STEPS", DAS_STEPS)  # As it is on the workers.
     add("features", **dictionary(), features=[1, 33])
-    spread = modcirc.reconcile("features", "heads", ray_address=cluster.address)
-    assert_same(spread.to_dict()["checks"], modcirc.reconcile("features", "heads", fresh=True).to_dict()["checks"])
+    add("subspace", site=SITE, variable="v")
+    spread = modcirc.reconcile("features", "subspace", ray_address=cluster.address)
+    assert_same(spread.to_dict()["checks"], modcirc.reconcile("features", "subspace", fresh=True).to_dict()["checks"])
+
+
+def test_after_an_error_no_more_jobs_begin_and_the_workers_stay(cluster, tiny):
+    lab, begun = lab_on(tiny, ray_address=cluster.address), []
+
+    def item(number):
+        if number == 0:
+            lab.run(lambda _: time.sleep(0.2))
+            raise modcirc.InputError("The first fails.")
+        begun.extend(lab.run(lambda _: time.sleep(0.05)) for _ in range(100))
+
+    before = set(cluster.workers())
+    assert problems(lab.map, item, range(3)) == ["The first fails."]
+    assert len(begun) < 100 and set(cluster.workers()) == before
 
 
 def test_a_model_from_python_travels_and_is_left_unchanged(cluster):

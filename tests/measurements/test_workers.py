@@ -26,7 +26,7 @@ def test_on_a_real_cluster(tmp_path):
         f"--basetemp={tmp_path / 'in'}",
         "tests/measurements/on_a_cluster.py",
     ]
-    settings = {"RAY_AUTH_TOKEN": "for-this-test", "RAY_USAGE_STATS_ENABLED": "0", "OMP_NUM_THREADS": "1"}
+    settings = {"RAY_AUTH_TOKEN": "for-this-test", "OMP_NUM_THREADS": "1"}
     subprocess.run([*ISOLATED, *inner], cwd=ROOT, env=os.environ | settings, check=True, timeout=1200)
 
 
@@ -64,3 +64,13 @@ def test_options_that_cannot_work_are_refused(tiny, monkeypatch):
         assert "No Ray cluster could be joined" in refusal(ray_address=f"127.0.0.1:{silent.getsockname()[1]}")
     monkeypatch.setattr("modcirc.measurements.workers.find_spec", lambda _: None)
     assert "[ray]" in refusal(workers=2)
+
+
+def test_a_start_that_fails_is_not_repeated_for_every_item(tiny, monkeypatch):
+    def refuse(*_):
+        starts.append(1)
+        raise modcirc.InputError("No room.")
+
+    starts, lab = [], lab_on(tiny, workers=2)
+    monkeypatch.setattr("modcirc.measurements.workers.pool.pool_of", refuse)
+    assert problems(lab.map, lab.run, [print] * 20) == ["No room."] and len(starts) == 1

@@ -1,7 +1,8 @@
 """Running jobs on Ray. Nothing here imports it until a job has to run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from threading import Event, Lock
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from modcirc.errors import InputError, lacks_extra
 from modcirc.measurements.bench import Job
 from modcirc.measurements.subject import Subject
+from modcirc.measurements.workers.stopping import Stop
 from modcirc.progress import Advance, Progress, step
 
 if TYPE_CHECKING:
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from modcirc.measurements.workers.worker import Order
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+_loops_over: ContextVar[tuple[Event, ...]] = ContextVar("loops_over", default=())
 
 
 @dataclass
@@ -28,9 +33,9 @@ class Workers:
     address: str | None
     """Without it, Ray is started on this machine."""
     device: str | None
-    _started: "dict[Subject, tuple[Pool, Order]]" = field(default_factory=dict, init=False, repr=False)
+    _started: "dict[Subject, tuple[Pool, Order] | InputError]" = field(default_factory=dict, init=False, repr=False)
     _starting: Lock = field(default_factory=Lock, init=False, repr=False)
-    _stop: Event = field(default_factory=Event, init=False, repr=False)
+    _interrupted: Event = field(default_factory=Event, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.count is not None and self.count < 1:
@@ -40,35 +45,54 @@ class Workers:
         if not find_spec("ray"):
             raise lacks_extra("Running on workers", "ray")
 
-    @property
-    def threads(self) -> int:
-        """For the items of one loop. Some are always busy with something other than waiting."""
-        return 2 * self.count if self.count else 64
-
     def pool(self, subject: Subject, progress: Progress) -> "tuple[Pool, Order]":
+        """Once a worker has the model. A start that failed is not tried again for every job."""
         with self._starting:
             if subject not in self._started:
-                with step(progress, f"Starting workers for {subject.model.name}"):
-                    from modcirc.measurements.workers.pool import pool_of
-                    from modcirc.measurements.workers.worker import Order
+                try:
+                    with step(progress, f"Starting workers for {subject.model.name}"):
+                        self._started[subject] = self._start(subject)
+                except InputError as error:
+                    self._started[subject] = error
+        if isinstance(started := self._started[subject], InputError):
+            raise started
+        return started
 
-                    pool = pool_of(self.count, self.address, self.device)
-                    pool.load(order := Order.of(subject, pool.device))
-                    pool.run(order, lambda _: None, 0, None, lambda _: None, self._stop)  # Until one has the model.
-                    self._started[subject] = pool, order
-            return self._started[subject]
+    def _start(self, subject: Subject) -> "tuple[Pool, Order]":
+        from modcirc.measurements.workers.pool import pool_of
+        from modcirc.measurements.workers.worker import Order
+
+        (stop := Stop(self._interrupted)).before_a_job()
+        pool = pool_of(self.count, self.address, self.device)
+        pool.load(order := Order.of(subject, pool.device))
+        pool.run(order, lambda _: None, 0, None, lambda _: None, stop)
+        return pool, order
 
     def run(
         self, subject: Subject, progress: Progress, job: Job[T], seed: int, batch_size: int | None, advance: Advance
     ) -> T:
         pool, order = self.pool(subject, progress)
-        return pool.run(order, job, seed, batch_size, advance, self._stop)
+        return pool.run(order, job, seed, batch_size, advance, Stop(self._interrupted, _loops_over.get()))
 
-    @contextmanager
-    def stopped_if_interrupted(self) -> Iterator[None]:
-        """Only the main thread hears Ctrl-C. The others must stop waiting before it can leave."""
+    def map(self, function: Callable[[T], U], items: Sequence[T]) -> list[U]:
+        """Each item has a thread and a context of its own. The first error, in the items' order, ends the loop."""
+        loops = (*_loops_over.get(), over := Event())
+
+        def one(item: T) -> U:
+            _loops_over.set(loops)
+            return function(item)
+
+        # Some threads are always busy with something other than waiting for a worker.
+        threads = ThreadPoolExecutor(2 * self.count if self.count else 64)
         try:
-            yield
+            try:
+                return list(threads.map(lambda item: Context().run(one, item), items))
+            except Exception:
+                over.set()
+                threads.shutdown()
+                raise
         except (KeyboardInterrupt, SystemExit):
-            self._stop.set()
+            self._interrupted.set()
             raise
+        finally:
+            threads.shutdown()

@@ -16,22 +16,26 @@ import ray
 from modcirc.errors import InputError
 
 _SECONDS_TO_ANSWER = 5
-_ours: list[str | None] = []
-"""The address that this module connected with, if it made the present connection."""
+_ours: dict[str, str | None] = {}
+"""The addresses of the connections that this module has made, by their ids."""
 
 
-def connect(address: str | None) -> None:
-    """A connection that the caller has made with `ray.init` is used as it is."""
-    if ray.is_initialized():
-        if _ours in ([address], []):
-            return
+def connect(address: str | None) -> str:
+    """Gives the connection's id. One that the caller has made with `ray.init` is used as it is."""
+    if ray.is_initialized() and _ours.get(_connection(), address) != address:
         ray.shutdown()
-    _ours.clear()
-    if address:
-        _join(address)
-    else:
-        start_here()
-    _ours.append(address)
+    if not ray.is_initialized():
+        if address:
+            _join(address)
+        else:
+            start_here()
+        _ours[_connection()] = address
+    return _connection()
+
+
+def _connection() -> str:
+    runtime = ray.get_runtime_context()
+    return f"{runtime.get_node_id()} {runtime.get_job_id()}"
 
 
 def start_here(**settings: Any) -> None:

@@ -2,12 +2,11 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
 from queue import Empty, SimpleQueue
-from threading import Event
 from typing import Any, TypeVar
 
 import ray
@@ -16,6 +15,7 @@ from ray.exceptions import OutOfMemoryError, RayActorError
 from modcirc.errors import InputError
 from modcirc.measurements.bench import Job
 from modcirc.measurements.workers.connection import connect
+from modcirc.measurements.workers.stopping import Stop
 from modcirc.measurements.workers.worker import Order, Outcome, Worker
 from modcirc.progress import Advance
 
@@ -32,8 +32,7 @@ _latest: dict[tuple[Any, ...], "Pool"] = {}
 
 def pool_of(count: int | None, address: str | None, device: str | None) -> "Pool":
     """The last one is kept, with its model, for the next call from Python."""
-    connect(address)
-    connection = ray.get_runtime_context().get_worker_id()
+    connection = connect(address)
     if (asked := (count, device, connection)) not in _latest:
         pool = Pool(count, device)
         for (*_, made_on), earlier in _latest.items():
@@ -83,7 +82,7 @@ class Pool:
         for hand in self._hands:
             ray.kill(hand.actor)
 
-    def run(self, order: Order, job: Job[T], seed: int, batch_size: int | None, advance: Advance, stop: Event) -> T:
+    def run(self, order: Order, job: Job[T], seed: int, batch_size: int | None, advance: Advance, stop: Stop) -> T:
         told = 0.0
 
         def tell(done: float) -> None:
@@ -91,15 +90,14 @@ class Pool:
             advance(max(done, told) - told)
             told = max(done, told)
 
+        def look() -> None:
+            with suppress(*_LOST):  # The job's own reference gives the cause.
+                tell(_answer(hand.actor.done.remote(), stop))
+
         for _ in range(_ATTEMPTS):
             hand = self._take(order, stop)
             try:
-                reference = hand.actor.run.remote(order, job, seed, batch_size)
-                while not ray.wait([reference], timeout=_SECONDS_BETWEEN_LOOKS)[0]:
-                    _leave_if(stop)
-                    with suppress(*_LOST):  # The job's own reference gives the cause.
-                        tell(ray.get(hand.actor.done.remote()))
-                outcome: Outcome = ray.get(reference)
+                outcome: Outcome = _answer(hand.actor.run.remote(order, job, seed, batch_size), stop, look)
             except _LOST as error:
                 cause = str(error).strip().splitlines()[0 if isinstance(error, OutOfMemoryError) else -1]
                 self._lose(hand, order)
@@ -144,18 +142,13 @@ class Pool:
         self._add(order)
         self._drop(hand)
 
-    def _take(self, order: Order, stop: Event) -> _Hand:
+    def _take(self, order: Order, stop: Stop) -> _Hand:
         """A worker that was lost while idle costs the job no attempt. One that could not even start does."""
         last_seen = time.monotonic()
         while True:
-            _leave_if(stop)
+            stop.before_a_job()
             try:
                 hand = self._idle.get(timeout=_SECONDS_BETWEEN_LOOKS)
-                if hand.has_answered:
-                    ray.get(hand.actor.done.remote())
-                return hand
-            except _LOST:
-                self._lose(hand, order)
             except Empty:
                 if not self._hands:
                     self._add(order)
@@ -164,8 +157,21 @@ class Pool:
                 elif time.monotonic() - last_seen > _SECONDS_WITHOUT_A_WORKER:
                     fault = f"Ray has found no room for a worker in {_SECONDS_WITHOUT_A_WORKER} s"
                     raise InputError(f"{fault}. See with `ray status` what holds the cluster. {_RESUME}") from None
+                continue
+            try:
+                if hand.has_answered:
+                    _answer(hand.actor.done.remote(), stop)
+                stop.before_a_job()
+                return hand
+            except _LOST:
+                self._lose(hand, order)
+            except BaseException:
+                self._idle.put(hand)
+                raise
 
 
-def _leave_if(stop: Event) -> None:
-    if stop.is_set():
-        raise KeyboardInterrupt
+def _answer(reference: Any, stop: Stop, meanwhile: Callable[[], None] = lambda: None) -> Any:
+    while not ray.wait([reference], timeout=_SECONDS_BETWEEN_LOOKS)[0]:
+        stop.during_a_job()
+        meanwhile()
+    return ray.get(reference)

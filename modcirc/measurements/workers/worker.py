@@ -36,7 +36,7 @@ class Order:
 
     @classmethod
     def of(cls, subject: Subject, device: str) -> Self:
-        parcel = Parcel.of(folder) if (folder := subject.folder) else None
+        parcel = subject.parcel()
         model, weights = (subject.model, subject.fingerprint.weights) if parcel else (pinned(subject.model), None)
         return cls(model, device, subject.dtype, parcel, weights, ray.get_runtime_context().get_node_id(), _code())
 
