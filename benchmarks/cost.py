@@ -22,13 +22,18 @@ from race import GPT2, save_random
 from timing import machine
 
 from modcirc.api.benchmarking import suite_for
+from modcirc.conventions import SUITE_CORPORA
 from modcirc.measurements.effects import Method, effects
+from modcirc.measurements.sampling import size_of
 from modcirc.measurements.suite import try_suite
+from modcirc.measurements.variance import variance, variance_by_chance
+from modcirc.tasks.catalog import load_corpus
 
 LLAMA_3_70B = {"hidden_size": 8192, "intermediate_size": 28672, "num_attention_heads": 64}
 LAYERS_TIMED, LAYERS = (3, 6, 9), 80
 # Of the suite's tasks, every so many; and of their pairs, so many.
 SAMPLES = {Method.EAP_IG: (6, 128), Method.GATE_IG: (14, 8), Method.PATCHING: (14, 4)}
+PARTS = [*SAMPLES, "variance"]
 
 
 def seconds(job) -> float:
@@ -49,10 +54,16 @@ def suite_seconds(lab, method: Method) -> float:
     return seconds(lambda: [effects(lab, task, method) for task in sample]) * tokens(tasks) / tokens(sample)
 
 
+def variance_seconds(lab) -> float:
+    """Of one union, a sixth of the components, on all of the suite's corpora, with its random sets."""
+    union, corpora = set(lab.subject.model.components[::6]), [load_corpus(n, lab.workspace) for n in SUITE_CORPORA]
+    return seconds(lambda: [(variance(lab, c, union), variance_by_chance(lab, c, size_of(union))) for c in corpora])
+
+
 def estimates(config, whole: bool = False) -> list[float]:
     lab = lab_on(save_random(config, GPT2, Path("model").resolve(), torch.bfloat16, "cuda"), dtype="bfloat16")
-    found = [suite_seconds(lab, method) for method in SAMPLES]
-    print(f"  {config.num_hidden_layers} layers:", *(f"{m} {s:,.0f} s;" for m, s in zip(SAMPLES, found, strict=True)))
+    found = [*(suite_seconds(lab, method) for method in SAMPLES), variance_seconds(lab)]
+    print(f"  {config.num_hidden_layers} layers:", *(f"{p} {s:,.1f} s;" for p, s in zip(PARTS, found, strict=True)))
     if whole:
         lab = replace(lab, provenance={}, obtained={})
         tasks = [task for family in suite_for(lab).values() for task in family]
@@ -71,10 +82,10 @@ def main() -> None:
         config = copy.deepcopy(LLAMA_3_8B)
         config.update(LLAMA_3_70B | {"num_hidden_layers": layers})
         timed.append(estimates(config))
-    for method, times in zip(SAMPLES, np.transpose(timed), strict=True):
+    for part, times in zip(PARTS, np.transpose(timed), strict=True):
         work = np.array([*LAYERS_TIMED, LAYERS], float)
-        work = work * (work - 1) if method is Method.PATCHING else work
-        print(f"  {LAYERS} layers, {method}: {np.polyval(np.polyfit(work[:-1], times, 1), work[-1]):,.0f} s")
+        work = work * (work - 1) if part is Method.PATCHING else work
+        print(f"  {LAYERS} layers, {part}: {np.polyval(np.polyfit(work[:-1], times, 1), work[-1]):,.0f} s")
 
 
 if __name__ == "__main__":
