@@ -127,6 +127,14 @@ def test_a_dictionary_from_a_folder_is_used_and_is_part_of_the_fingerprint(add):
     assert (poor.verdict, len(poor.checks), "reconstructs" in poor.reason) == ("inconclusive", 1, True)
 
 
+def test_a_dictionary_that_the_engine_gave_up_on_reconciles_nothing(add, monkeypatch):
+    """As when its error lies just above the limit, and the rounded figure passes."""
+    monkeypatch.setattr("modcirc.engine.interchange.RECONSTRUCTION_ERROR", -1)
+    add("first", **dictionary(), features=[0, 1, 32, 33])
+    found = modcirc.reconcile("first", "heads")
+    assert (found.verdict, [figure.passed for figure in found.checks]) == ("inconclusive", [False])
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_release_is_loaded_and_a_centred_dictionary_sees_centred_values(add, monkeypatch):
     """This dictionary has no feature for the mean, so it rebuilds only what is centred."""
