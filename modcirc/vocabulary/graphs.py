@@ -1,6 +1,6 @@
 """Graphs over a model's nodes, and the reusable subgraphs that tasks share (He et al., section 4.3.1)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -50,23 +50,28 @@ class Graph:
         return hops
 
     def is_connected(self, members: Mask) -> bool:
-        return bool(self._reached(members).sum() == members.sum())
+        return self.count_pieces(members) <= 1
+
+    def count_pieces(self, members: Mask) -> int:
+        return sum(1 for _ in self._pieces(members))
 
     def pieces(self, members: Mask | None = None) -> list[Numbers]:
         """The places of each weakly connected component of some members, by default of all."""
-        left, found = np.ones(len(self), bool) if members is None else members.copy(), []
-        while left.any():
-            found.append(np.flatnonzero(reached := self._reached(left)))
-            left &= ~reached
-        return found
+        return [np.sort(piece) for piece in self._pieces(np.ones(len(self), bool) if members is None else members)]
 
-    def _reached(self, members: Mask) -> Mask:
-        """From the first member. The partitioners ask this at every step, so it builds no networkx graph."""
-        reached, size = np.zeros_like(members), 0
-        reached[members.argmax()] = True
-        while size < (size := int(reached.sum())):
-            reached |= self.neighbours[reached].any(0) & members
-        return reached
+    @cached_property
+    def _adjacent(self) -> list[set[int]]:
+        return [set(np.flatnonzero(row).tolist()) for row in self.neighbours]
+
+    def _pieces(self, members: Mask) -> Iterator[list[int]]:
+        """The partitioners ask this of a few members at every step, so it builds no networkx graph."""
+        left = set(members.nonzero()[0].tolist())
+        while left:
+            left.remove(first := min(left))
+            for place in (piece := [first]):
+                piece += (near := left & self._adjacent[place])
+                left -= near
+            yield piece
 
 
 def reusable_subgraphs(subgraphs: Sequence[Graph], shared_by: int = 2) -> list[Graph]:

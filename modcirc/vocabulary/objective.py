@@ -160,9 +160,9 @@ class Partition:
 
     def holds_together(self, parts: list[int], members: Mask) -> bool:
         """Whether, with these members, no part falls into more pieces than it has. A random start has several."""
-        pieces = self.objective.graph.pieces
+        pieces = self.objective.graph.count_pieces
         changes = zip(members, self.members[parts], strict=True)
-        return all((count := len(pieces(new))) == 1 or count <= len(pieces(old)) for new, old in changes)
+        return all((count := pieces(new)) == 1 or count <= pieces(old) for new, old in changes)
 
     def modules(self) -> list[Numbers]:
         """Node numbers. A part that is not connected gives several modules, and a single node gives none."""
