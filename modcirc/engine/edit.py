@@ -31,9 +31,9 @@ class Edit:
         """[replicas, tokens, heads, width], before the output projection."""
         return outputs
 
-    def attention(self, layer: int, output: Tensor) -> Tensor:
+    def attention(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
         """After the output projection."""
-        return output
+        return compute()
 
     def mlp_input(self, layer: int, stream: Tensor) -> Tensor:
         """Before its norm."""

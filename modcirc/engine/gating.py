@@ -12,6 +12,7 @@ from torch import Tensor
 
 from modcirc.claims.spaces import Mask
 from modcirc.engine.edit import Edit
+from modcirc.engine.kernels import weighted_sums
 from modcirc.engine.recording import EdgeRecording, Recording
 from modcirc.engine.wiring import Wiring
 
@@ -63,7 +64,7 @@ class EdgeGates(Edit):
         self.base_streams = [starts[1], *base.streams]
         self.is_read, self.reads = np.asarray(live.any(0)), np.asarray(live.any(1))
         self.gates = gates[:, torch.from_numpy(self.is_read)]
-        self.changes = _Changes(int(self.is_read.sum()), starts[0])
+        self.changes = _Changes(base.room(int(self.is_read.sum()), starts[0]))
         self.projected: list[Tensor] = []
         if self.is_read[0]:
             self.changes.write(starts[0] - starts[1])
@@ -85,9 +86,8 @@ class EdgeGates(Edit):
             inputs = wiring.to_inputs(self.base.projected[layer])
             if len(chosen):
                 streams = wiring.norm.standardise(self._stream(first + chosen, self.base_streams[layer]))
-                inputs = inputs.index_copy(
-                    0, chosen, torch.baddbmm(wiring.offsets[chosen], streams, wiring.reads[chosen])
-                )
+                reads = wiring.reads.index_select(0, chosen)
+                inputs = inputs.index_copy(0, chosen, torch.baddbmm(wiring.offsets[chosen], streams, reads))
             self.projected = wiring.to_projected(inputs)
         return self.projected[part]
 
@@ -95,6 +95,9 @@ class EdgeGates(Edit):
         if len(chosen := torch.from_numpy(np.flatnonzero(self._sources(layer)[:-1]))):
             self.changes.write(self.wirings[layer].written_change(outputs[0], self.base_heads[layer][0], chosen))
         return outputs.detach()
+
+    def attention(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
+        return torch.zeros_like(self.base_mlps[layer])
 
     def mlp_input(self, layer: int, stream: Tensor) -> Tensor:
         return self._stream([layer * (3 * self.count + 1) + 3 * self.count], self.base.mlp_inputs[layer])
@@ -115,10 +118,10 @@ class _Changes:
     each step hands on makes a write's backward pass wait for that of every later read.
     """
 
-    def __init__(self, sources: int, like: Tensor) -> None:
-        self.values, self.filled = like.new_empty(sources, like.numel()), 0
+    def __init__(self, room: Tensor) -> None:
+        self.values, self.filled = room, 0
         self.gradients = torch.zeros_like(self.values) if torch.is_grad_enabled() else None
-        self.token = like.new_zeros((), requires_grad=torch.is_grad_enabled())
+        self.token = room.new_zeros((), requires_grad=torch.is_grad_enabled())
 
     def write(self, changes: Tensor) -> None:
         apply: Callable[..., Tensor] = _Write.apply
@@ -147,7 +150,7 @@ class _Read(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, token: Tensor, gates: Tensor, base: Tensor, values: Tensor, gradients: Tensor) -> Tensor:
         ctx.kept = gates, values[: gates.shape[1]], gradients
-        return torch.addmm(base.flatten(), gates, values[: gates.shape[1]]).view(len(gates), *base.shape[1:])
+        return weighted_sums(gates, values[: gates.shape[1]], base.flatten()).view(len(gates), *base.shape[1:])
 
     @staticmethod
     def backward(ctx: Any, *gradient: Tensor) -> tuple[Tensor | None, ...]:

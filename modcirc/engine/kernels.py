@@ -15,6 +15,7 @@ from modcirc.engine.precision import MATRICES
 
 _MOST_BYTES_PACKED = 2 * 2**30
 _RUNS_THAT_REPAY_PACKING = 24
+_SPARSE_SHARE = 1 / 8
 
 
 def speed_up(model: nn.Module) -> None:
@@ -39,6 +40,18 @@ def weight_of(layer: Any) -> Tensor:
     """[outputs, inputs], in float32."""
     weight: Tensor = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
     return weight.float()
+
+
+def weighted_sums(weights: Tensor, rows: Tensor, start: Tensor) -> Tensor:
+    """start + weights @ rows, for a few long rows. A CPU is bound by reading them, so it skips those of weight 0."""
+    if weights.is_cpu and len(rows):
+        sums, terms = weights.nonzero(as_tuple=True)
+        if len(terms) < _SPARSE_SHARE * weights.numel():
+            firsts, scales = torch.searchsorted(sums.contiguous(), torch.arange(len(weights))), weights[sums, terms]
+            return nn.functional.embedding_bag(terms, rows, firsts, mode="sum", per_sample_weights=scales).add_(start)
+        if onednn_is_faster():
+            return _onednn(weights, rows.T, start)
+    return torch.addmm(start, weights, rows)
 
 
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -141,7 +141,7 @@ class Network:
 
         def project(forward: Callable[[Tensor], Tensor], outputs: Tensor) -> Tensor:
             edited = self._edit.heads(layer, outputs.unflatten(-1, (self.heads, -1)))
-            return self._edit.attention(layer, self._where_read(forward, edited.flatten(-2)))
+            return self._edit.attention(layer, partial(self._where_read, forward, edited.flatten(-2)))
 
         def read(part: int, forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
             return self._edit.projection(layer, part, partial(forward, x))

@@ -155,8 +155,8 @@ class _Patch(Edit):
     def heads(self, layer: int, outputs: Tensor) -> Tensor:
         return self._patched(layer, NodeKind.H, outputs)
 
-    def attention(self, layer: int, output: Tensor) -> Tensor:
-        return self._patched(layer, NodeKind.O, output)
+    def attention(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
+        return self._patched(layer, NodeKind.O, compute())
 
     def neurons(self, layer: int, values: Tensor) -> Tensor:
         return self._patched(layer, NodeKind.N, values)

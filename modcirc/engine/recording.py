@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import torch
 from torch import Tensor
 
 from modcirc.engine.edit import Edit
@@ -60,8 +61,8 @@ class NodeRecording(Recording):
 
     sees_neurons = True
 
-    def attention(self, layer: int, output: Tensor) -> Tensor:
-        return self.keep(output)
+    def attention(self, layer: int, compute: Callable[[], Tensor]) -> Tensor:
+        return self.keep(compute())
 
     def neurons(self, layer: int, values: Tensor) -> Tensor:
         return self.keep(values)
@@ -75,6 +76,16 @@ class EdgeRecording(Recording):
         self._wirings = wirings
         self.projected: list[list[Tensor]] = [[] for _ in wirings]
         self.mlp_inputs: list[Tensor] = []
+        self._room: Tensor | None = None
+
+    def room(self, streams: int, like: Tensor) -> Tensor:
+        """[streams, values] for a run against this one. Runs without gradients share it, since new memory is slow."""
+        if torch.is_grad_enabled():
+            return like.new_empty(streams, like.numel())
+        if self._room is None or len(self._room) < streams:
+            self._room = None  # Freed first.
+            self._room = like.new_empty(streams, like.numel())
+        return self._room[:streams]
 
     def projection(self, layer: int, part: int, compute: Callable[[], Tensor]) -> Tensor:
         self.projected[layer].append(self._wirings[layer].ungrouped(compute()))
