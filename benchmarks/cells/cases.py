@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +35,8 @@ class Case:
     """`{model}` and `{server}` are filled in."""
     input: Input | None = None
     page: Page | None = None
-    others: str = ""
-    """Where the other two models run it: sizes in Python, or `all` for both sizes in each interface."""
+    others: tuple[str, ...] = ()
+    """The interfaces through which the other two models run it."""
     after: "Case | None" = None
     """It starts from the files that this case leaves, without its cache."""
     interfaces: tuple[str, ...] = (CLI, PYTHON)
@@ -68,7 +69,7 @@ AutoTokenizer.from_pretrained(ID, revision=REVISION)
 AutoModelForCausalLM.from_pretrained(ID, revision=REVISION, dtype="float32")"""
 FLOORS = [
     *(Case(code, code=code, interfaces=(CLI,)) for code in ("pass", "import pandas", "import torch")),
-    Case("load with plain transformers", code=_LOAD, others="all", interfaces=(CLI,)),
+    Case("load with plain transformers", code=_LOAD, others=(CLI,), interfaces=(CLI,)),
 ]
 
 CLAIMS = Input(inputs.claims, 100, "claims")
@@ -116,39 +117,38 @@ def _button(address: str) -> Page:
     return Page(address, "This view lacks", action="measure")
 
 
+_run = partial(Case, others=(PYTHON,))
 _TASKS = Input(inputs.tasks, 12, "pairs in each task")
-_LEARN = Case(
-    f"vocab learn {' '.join(inputs.TRAINING)} --id new --max-modules 4 --model {{model}}", _TASKS, others="small"
-)
+_LEARN = _run(f"vocab learn {' '.join(inputs.TRAINING)} --id new --max-modules 4 --model {{model}}", _TASKS)
 MEASURED = [
-    Case("score a --model {model}", _pairs(inputs.task, 6), others="all"),
-    Case("score a --level edge --model {model}", _pairs(inputs.task, 4), others="small large"),
-    Case("score a --method patching --model {model}", _pairs(inputs.task, 2), others="small large"),
-    Case("task check a --model {model}", _pairs(inputs.task, 10), others="small large"),
-    Case("statement heads", _pairs(inputs.cluster, 4)),
-    Case("coverage heads --method eap-ig", _pairs(inputs.cluster, 2)),
-    Case("audit new", _pairs(inputs.cluster, 2), _button("?cluster=new"), others="small"),
-    Case("audit {model}", _pairs(inputs.suite_task, 4), _button("benchmark")),
-    Case("component 9.9", _pairs(inputs.suite_task, 4), _button("participation?head=L9H9")),
-    Case("connectome", _pairs(inputs.suite_task, 4)),
-    Case(
+    _run("score a --model {model}", _pairs(inputs.task, 6), others=(CLI, PYTHON)),
+    _run("score a --level edge --model {model}", _pairs(inputs.task, 4)),
+    _run("score a --method patching --model {model}", _pairs(inputs.task, 2)),
+    _run("task check a --model {model}", _pairs(inputs.task, 10)),
+    _run("statement heads", _pairs(inputs.cluster, 4)),
+    _run("coverage heads --method eap-ig", _pairs(inputs.cluster, 2)),
+    _run("audit new", _pairs(inputs.cluster, 2), _button("?cluster=new"), others=(PYTHON, DASHBOARD)),
+    _run("audit {model}", _pairs(inputs.suite_task, 4), _button("benchmark")),
+    _run("component 9.8 --model {model}", _pairs(inputs.suite_task, 4), _button("participation?head=L9H8")),
+    _run("connectome --model {model}", _pairs(inputs.suite_task, 4)),
+    _run(
         "interference heads others",
-        Input(inputs.two_circuits, 2, "pairs in each task"),
+        Input(inputs.two_circuits, 4, "pairs in each task"),
         _button("interference?circuits=heads&circuits=others"),
     ),
-    Case("discover a --id new --method eap-ig --model {model}", _pairs(inputs.task, 12), others="small"),
-    Case("discover a --id new --model {model}", _pairs(inputs.task, 12), interfaces=(CLI,), sizes=("small",)),
-    Case("verify heads", _pairs(inputs.cluster, 2), others="small"),
-    Case("reconcile subspace heads", _pairs(inputs.two_views, 12), others="small"),
-    Case("complete new", _pairs(inputs.cluster, 2)),
-    Case("roles --fresh --model {model}", others="small"),
+    _run("discover a --id new --method eap-ig --model {model}", _pairs(inputs.task, 12)),
+    Case("discover a --id new --model {model}", _pairs(inputs.task, 12)),
+    _run("verify heads", _pairs(inputs.cluster, 2)),
+    _run("reconcile subspace heads", _pairs(inputs.two_views, 12)),
+    _run("complete new", _pairs(inputs.cluster, 2)),
+    _run("roles --fresh --model {model}"),
     _LEARN,
-    Case("vocab match new d", _TASKS, after=_LEARN),
-    Case("vocab interpret new --server {server} --llm mock", _TASKS, after=_LEARN),
-    Case(f"vocab evaluate new {' '.join(inputs.UNSEEN)} --seeds 1", _TASKS, after=_LEARN),
-    Case("measure", _pairs(inputs.own_cluster, 2)),
+    _run("vocab match new d", _TASKS, after=_LEARN),
+    _run("vocab interpret new --server {server} --llm mock", _TASKS, after=_LEARN),
+    _run(f"vocab evaluate new {' '.join(inputs.UNSEEN)} --seeds 1", _TASKS, after=_LEARN),
+    _run("measure", _pairs(inputs.own_cluster, 2)),
 ]
-READ = [Case("describe-model {model}", others="small")]
+READ = [_run("describe-model {model}")]
 """These read the weights, and measure nothing."""
 
 SHIPPED = [
@@ -159,9 +159,8 @@ SHIPPED = [
 
 
 def cells_of(case: Case, model: str) -> Iterator[Cell]:
-    everywhere = model == SMALL or case.others == "all"
-    sizes = (case.sizes if case.input else ["small"]) if everywhere else case.others.split()
-    interfaces = [*case.interfaces, *[DASHBOARD] * bool(case.page)] if everywhere else [PYTHON]
+    sizes = case.sizes if case.input else ["small"]
+    interfaces = [*case.interfaces, *[DASHBOARD] * bool(case.page)] if model == SMALL else case.others
     return (Cell(case, model, interface, size) for interface in interfaces for size in sizes)
 
 

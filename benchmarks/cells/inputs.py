@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import chain
 from pathlib import Path
 
 from workspaces import fill
@@ -59,7 +60,14 @@ def task(folder: Path, count: int, model: str = "", name: str = "a", **keys: str
 
 
 def suite_task(folder: Path, count: int, model: str) -> None:
-    """It joins the shipped suite, whose measurements are stored."""
+    """It joins the shipped suite, whose measurements are stored. For another model they are not, so it stands alone."""
+    from modcirc.tasks.suite import suite_files
+    from modcirc.workspace import Workspace
+
+    if model != "gpt2":
+        for name in chain(*suite_files(Workspace.at(folder)).values()):
+            task(folder, 2, name=name)  # It hides the shipped task, and has no family.
+        _claim(folder, model, "heads", "a", published=False)
     task(folder, count, family="new")
 
 

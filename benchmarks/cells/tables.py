@@ -83,8 +83,7 @@ def _stored(results: dict) -> str:
 def _measured(results: dict) -> str:
     rows = [[f"`{case.name}`", *_row(case, SMALL, results)[0]] for case in MEASURED + READ]
     return _table("Running GPT-2 Small", ["Command", "Input", *_HEADS, "GiB"], rows) + (
-        "\nNot run: the default `discover`, which learns a mask, in Python or on a large input; `gate-ig` alone; "
-        "neurons alone; and `reconcile` with roles or features.\n"
+        "\nNot run: `gate-ig` alone, neurons alone, and `reconcile` with roles or features.\n"
     )
 
 
@@ -97,7 +96,7 @@ def _others(results: dict) -> str:
     heads = ["Command, through Python", "Input", _TITLES[MEDIUM], "GiB", _TITLES[SMOL], "GiB"]
     left_out = ", ".join(f"`{case.name}`" for case in MEASURED if not case.others)
     return _table("Running other models", heads, rows) + (
-        f"\nNot run on these two: the dashboard; a large input where one figure stands; {left_out}.\n"
+        f"\nNot run on these two: {left_out}, which learns a mask. Their suite is the one new task.\n"
     )
 
 
