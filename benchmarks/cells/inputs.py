@@ -67,7 +67,9 @@ def suite_task(folder: Path, count: int, model: str) -> None:
     if model != "gpt2":
         for name in chain(*suite_files(Workspace.at(folder)).values()):
             task(folder, 2, name=name)  # It hides the shipped task, and has no family.
-        _claim(folder, model, "heads", "a", published=False)
+        shipped = [claim.id for claim in modcirc.claim_list(model=model, workspace=folder).claims]
+        for id in shipped or ["heads"]:  # Published ones would bring in their own tasks, and four corpora.
+            _claim(folder, model, id, "a", published=False)
     task(folder, count, family="new")
 
 
