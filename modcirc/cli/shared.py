@@ -70,7 +70,13 @@ DropOption = Annotated[
     bool, Option("--drop-bad-rows", help="Leave out the rows of a task that cannot be used, and count them.")
 ]
 BatchSizeOption = Annotated[
-    int | None, Option(min=1, help="Pairs at once. It changes no result.", rich_help_panel=_MODEL_PANEL)
+    int | None, Option(min=1, help="Pairs at once. It changes only the rounding.", rich_help_panel=_MODEL_PANEL)
+]
+WorkersOption = Annotated[
+    int | None, Option(min=1, help="Spread the measurements over so many Ray workers.", rich_help_panel=_MODEL_PANEL)
+]
+RayAddressOption = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Run them on this Ray cluster.", rich_help_panel=_MODEL_PANEL)
 ]
 
 
@@ -89,14 +95,8 @@ def _model_options(
         Option(help="float32, or bfloat16: half the memory, faster, and less exact.", rich_help_panel=_MODEL_PANEL),
     ] = None,
     batch_size: BatchSizeOption = None,
-    workers: Annotated[
-        int | None,
-        Option(min=1, help="Spread the measurements over so many Ray workers.", rich_help_panel=_MODEL_PANEL),
-    ] = None,
-    ray_address: Annotated[
-        str | None,
-        Option(metavar="HOST:PORT", help="Run them on this Ray cluster.", rich_help_panel=_MODEL_PANEL),
-    ] = None,
+    workers: WorkersOption = None,
+    ray_address: RayAddressOption = None,
     seed: Annotated[int, Option(min=0, help="For the bootstrap and random sets.", rich_help_panel=_MODEL_PANEL)] = 0,
     fresh: FreshOption = False,
     stored_only: Annotated[

@@ -1,5 +1,6 @@
 """`task list`, `task check` and `task distractors`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -20,7 +21,7 @@ def list_all(format: FormatOption = None, output: OutputOption = None, workspace
 
 
 @app.command()
-@runs_a_model
+@partial(runs_a_model, without="stored_only")
 def check(
     task: Annotated[str, Argument(help="A task's name or file.")],
     metric: MetricOption = None,

@@ -6,8 +6,17 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import modcirc
-from modcirc.cli.shared import BatchSizeOption, DeviceOption, FreshOption, OutputOption, WorkspaceOption, emit
-from modcirc.errors import short_path
+from modcirc.cli.shared import (
+    BatchSizeOption,
+    DeviceOption,
+    FreshOption,
+    OutputOption,
+    RayAddressOption,
+    WorkersOption,
+    WorkspaceOption,
+    emit,
+)
+from modcirc.errors import InputError, short_path
 
 app = Typer()
 
@@ -27,6 +36,8 @@ def init(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Lay out a workspace, with JSON Schemas for your editor."""
+    if folder and workspace:
+        raise InputError("The folder and --workspace both say where the workspace is. Give one of the two.")
     made = modcirc.init(folder or workspace or ".")
     print("\n".join(f"Made {short_path(path)}" for path in made) or "The workspace is already laid out.")
     print(_FIRST_CLAIM)
@@ -36,11 +47,15 @@ def init(
 def measure(
     device: DeviceOption = None,
     batch_size: BatchSizeOption = None,
+    workers: WorkersOption = None,
+    ray_address: RayAddressOption = None,
     fresh: FreshOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Store what the clusters need in data/measurements/, and delete what they do not."""
-    done = modcirc.measure(device=device, batch_size=batch_size, fresh=fresh, workspace=workspace)
+    done = modcirc.measure(
+        device=device, batch_size=batch_size, workers=workers, ray_address=ray_address, fresh=fresh, workspace=workspace
+    )
     print(f"Wrote {len(done.written)} measurements, and deleted {len(done.deleted)} that no cluster uses.")
 
 

@@ -47,6 +47,7 @@ def test_a_three_line_claim_shows_up_in_the_next_audit(cli):
 
 
 def test_init_add_check_and_matrix_in_another_workspace(cli):
+    assert cli("init", "lab", "--workspace", "other").status == 2 and not any(Path().iterdir())
     assert cli("init", "lab").status == 0
     there = ("--workspace", "lab")
     added = cli("claim", "add", "mine", "--model", "gpt2", "--task", "ioi", "--role", "mover=8.10,4.2", *there)
@@ -149,3 +150,10 @@ def test_the_version_is_the_packages_and_the_citations_and_the_shell_completes_c
     }.items():
         monkeypatch.setenv(name, value)
     assert cli().out.split() == ["evaluate"]
+
+
+def test_measure_hands_on_its_workers(cli, monkeypatch):
+    asked = {}
+    monkeypatch.setattr("modcirc.api.measuring._used_labs", lambda _, options: asked.update(options) or [])
+    assert cli("measure", "--workers", 3, "--ray-address", "auto").status == 0
+    assert (asked["workers"], asked["ray_address"]) == (3, "auto")
