@@ -34,9 +34,12 @@ MASK_STEPS, MASK_PAIRS, MASK_SHORTLIST = 200, 8, 4000
 SHARE_FOR_EVALUATION, SHARE_FOR_CHOOSING_A_SIZE = 1 / 3, 0.3
 FEWEST_PROMPTS_TO_DISCOVER = 12
 MOST_GROUPS = 8
+PROTOCOLS_IN_DEPTH = 2  # The default and mean ablation get every test, and the others only that of faithfulness.
+SAME_MASK = 0.9  # Training magnifies rounding, so a mask that is learned again elsewhere differs in a few units.
 
 # Interpretations
 ACTIVATING_SHARE, NEAR_PEAK = 0.25, 0.9
+MOSTLY, ENRICHED = 0.5, 1.5
 DECOYS = 20
 
 # The benchmark and the connectome
@@ -63,6 +66,9 @@ FEATURES_CHOSEN = 8
 # Vocabularies
 VOCABULARY_PAIRS, HEATMAP_TEXTS = 64, 32
 EVALUATION_SEEDS = 5
+MATCH_DRAWS, RANDOM_MODULES = 200, 50
+EGO_RADIUS, TOP_SAMPLES = 3, 10
+EGO_GRAPHS = 20  # For each module wanted, so that enough share no node for a selection to choose as many.
 COMPOSABILITY_WEIGHT, OBJECTIVE_SAMPLES = 1.0, 96
 POLICY_EPOCHS, POLICY_TRAJECTORIES, POLICY_HORIZON = 10, 24, 72
 POLICY_RATE, POLICY_DISCOUNT = 0.001, 0.5

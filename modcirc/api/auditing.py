@@ -87,7 +87,7 @@ def coverage(
 ) -> Result[covering.Coverage]:
     """The coverage of any claims about one model, whatever their tier. By default on their own tasks."""
     registry = open_registry(workspace := workspace_of(options))
-    given = on_one_model([registry.claim(name) for listed in claims for name in names(listed)])
+    given = on_one_model([registry.claim(name) for name in names(*claims)])
     lab = lab_for(given[0].model, registry.models, options)
     named: dict[str, Task | None] = {task_name(name): given_task(lab, name) for name in names(task)}
     tasks = named or {claim.task: claimed_task(lab, claim.task) for claim in given}

@@ -62,9 +62,7 @@ def discover(
     notes = list(lab.notes)
     is_new = is_file_name(given.name) or not given.discovery or given.dropped
     if is_new or (metric and given != load_task(given.name, workspace, None, lab.drop_bad_rows)):
-        # A published claim's task that has no prompts must not get these by the accident of a file's name.
-        reserved = {claim.task for claim in registry.claims.values() if claim.is_published}
-        name, files = task_files(replace(pairs, name=given.name), workspace, reserved)
+        name, files = task_files(replace(pairs, name=given.name), workspace, registry.published_tasks)
         notes.append(f"Its prompts are kept in data/tasks/, as the task {name}.")
         pairs = replace(pairs, name=name)
     groups = group_ids(pairs, id) if by_group else {}

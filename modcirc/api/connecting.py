@@ -50,7 +50,7 @@ def interference(
     registry = open_registry(workspace := workspace_of(options))
     if (chosen := Units.parse(units, "unit")) not in UNITS:
         raise InputError(f"Circuits are knocked out as components, not as {chosen}. Use heads or all.")
-    if ids := [name for listed in claims for name in names(listed)]:
+    if ids := names(*claims):
         if len(given := on_one_model(list(map(registry.claim, ids)))) < 2:
             raise InputError("Interference needs two different claims. Name another, or none for the default ones.")
         lab = lab_for(given[0].model, registry.models, options)

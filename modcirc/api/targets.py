@@ -24,8 +24,8 @@ from modcirc.workspace import CLUSTERS, Workspace
 Names = PathLike | Iterable[PathLike]
 
 
-def names(given: Names) -> list[str]:
-    return [os.fspath(name) for name in ([given] if isinstance(given, str | os.PathLike) else given)]
+def names(*given: Names) -> list[str]:
+    return [os.fspath(name) for some in given for name in ([some] if isinstance(some, str | os.PathLike) else some)]
 
 
 def methods(given: Names, default: Sequence[Method]) -> Sequence[Method]:

@@ -51,7 +51,7 @@ def vocab_learn(
     if (old := registry.vocabularies.get(id.lower())) and not force:
         fault = f"There is already a vocabulary {id}, in {short_path(old.path)}."
         raise InputError(f"{fault} Choose another id, or use --force.")
-    chosen = [name for listed in tasks for name in names(listed)]
+    chosen = names(*tasks)
     given, files = new_training_tasks(chosen, settings.recipe, registry, lab)
 
     model = lab.subject.recognised
@@ -110,7 +110,7 @@ def vocab_evaluate(
     if seeds < 1:
         raise InputError("An evaluation needs at least one seed. Correct --seeds.")
     chat, training = _chat(server, llm, timeout, dry_run), stored_training_tasks(stored, lab)
-    unseen = unseen_tasks([name for listed in tasks for name in names(listed)], training, lab)
+    unseen = unseen_tasks(names(*tasks), training, lab)
     evaluator = Evaluator(lab, stored, training, unseen, seeds, chat)
     if chat and dry_run:
         return Result(Calls(stored.id, chat.url, chat.model, evaluator.calls_needed()))

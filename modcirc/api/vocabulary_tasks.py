@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from modcirc.api.task_loader import given_task
@@ -11,8 +12,9 @@ from modcirc.claims.registry import Registry
 from modcirc.claims.vocabulary import Recipe
 from modcirc.errors import InputError
 from modcirc.measurements.lab import Lab
-from modcirc.tasks.catalog import named_files, task_form
+from modcirc.tasks.catalog import named_files
 from modcirc.tasks.splitting import as_saved, split, task_files
+from modcirc.tasks.suite import suite_files
 from modcirc.tasks.task import Task
 from modcirc.vocabulary.recipes import TRAINING_TASKS, content_of
 from modcirc.words import listed
@@ -23,14 +25,13 @@ def new_training_tasks(
 ) -> tuple[list[Task], dict[Path, str]]:
     """With the files that keep those that have no name yet. A file is split alike whatever the seed."""
     workspace, tasks, files = registry.workspace, dict[str, Task](), dict[Path, str]()
-    reserved = {claim.task for claim in registry.claims.values() if claim.is_published}
     for name in given or TRAINING_TASKS[recipe]:
         task = given_task(lab, name)
         if task_name(name) in named_files(workspace) and task.discovery and not task.dropped:
             task = replace(task, name=task_name(name))
         else:
             task = split(task, seed=0)
-            kept_as, new = task_files(task, workspace, reserved | tasks.keys())
+            kept_as, new = task_files(task, workspace, registry.published_tasks | tasks.keys())
             task, files = as_saved(task, kept_as), files | new
         if twin := next((other.name for other in tasks.values() if _searched(other) == _searched(task)), None):
             raise InputError(
@@ -55,8 +56,9 @@ def stored_training_tasks(stored: StoredVocabulary, lab: Lab) -> list[Task]:
 
 
 def unseen_tasks(given: Sequence[str], training: Sequence[Task], lab: Lab) -> list[Task]:
-    """By default, the benchmark's tasks that were not trained on."""
-    suite = [name for name in named_files(lab.workspace) if not given and task_form(name, lab.workspace)[0].family]
+    """By default, the suite's tasks that were not trained on."""
+    in_suite = set[str]() if given else set(chain(*suite_files(lab.workspace).values()))
+    suite = [name for name in named_files(lab.workspace) if name in in_suite]
     seen = {pair.clean for task in training for pair in (*task.pairs, *task.discovery)}
     tasks = [given_task(lab, name) for name in dict.fromkeys(given or suite)]
     unseen = [task for task in tasks if not any(pair.clean in seen for pair in task.pairs)]

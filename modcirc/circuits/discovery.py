@@ -11,7 +11,7 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.claim_form import Level
 from modcirc.claims.findings import Finding, Selection
 from modcirc.claims.spaces import Mask, Space, space_of
-from modcirc.conventions import FEWEST_PROMPTS_TO_DISCOVER, SHARE_FOR_CHOOSING_A_SIZE, TARGET_FAITHFULNESS
+from modcirc.conventions import FEWEST_PROMPTS_TO_DISCOVER, SAME_MASK, SHARE_FOR_CHOOSING_A_SIZE, TARGET_FAITHFULNESS
 from modcirc.errors import InputError
 from modcirc.measurements.effects import Method
 from modcirc.measurements.lab import Lab
@@ -19,9 +19,6 @@ from modcirc.measurements.store import digest
 from modcirc.tasks.splitting import marks
 from modcirc.tasks.task import Pair, Task
 from modcirc.words import counted
-
-_SAME_MASK = 0.9
-"""Training magnifies rounding, so a mask that is learned again on another machine differs in a few units."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ def redrawn(lab: Lab, claim: Claim, task: Task, stale: Finding, fingerprint: str
     ranked = tuple(known[mark] for mark in how.ranked_on.split())
     ranking = rank(lab, replace(task, pairs=ranked), space, parse_method(how.method))
     best, claimed = ranking.best(space, how.asked), space.claimed(claim)
-    if (same := jaccard(best, claimed)) < (_SAME_MASK if how.method == MASK else 1):
+    if (same := jaccard(best, claimed)) < (SAME_MASK if how.method == MASK else 1):
         raise InputError(f"Its {space.level}s are no longer the best {how.asked:,} by {how.method}. {remedy}")
     if same < 1:
         shared = f"{(best & claimed).sum():,} of its {counted(int(claimed.sum()), space.level)}"

@@ -13,14 +13,11 @@ from modcirc.claims.claim import Claim
 from modcirc.claims.evidence import Outcome, Tier
 from modcirc.claims.findings import DECISIVE, Finding, Reading, Test
 from modcirc.claims.spaces import Mask, Space, space_of
-from modcirc.conventions import FAITHFUL, RANDOM_CIRCUITS, RANDOM_CIRCUITS_BESIDE
+from modcirc.conventions import FAITHFUL, PROTOCOLS_IN_DEPTH, RANDOM_CIRCUITS, RANDOM_CIRCUITS_BESIDE
 from modcirc.measurements.kept import kept_metrics
 from modcirc.measurements.lab import Lab, Provenance
 from modcirc.measurements.sampling import Floats
 from modcirc.tasks.task import Task
-
-_PROTOCOLS_IN_DEPTH = 2
-"""The default and mean ablation get every test. The others are there to show what the protocol does to faithfulness."""
 
 
 @dataclass(frozen=True)
@@ -160,9 +157,7 @@ def run_tests(
         _Trial(lab, claim, task, p, RANDOM_CIRCUITS_BESIDE if n else RANDOM_CIRCUITS) for n, p in enumerate(protocols)
     ]
     tests = list(_TESTS if in_depth else DECISIVE)
-    jobs = [
-        (test, t) for test in tests for t in (trials if test is Test.FAITHFULNESS else trials[:_PROTOCOLS_IN_DEPTH])
-    ]
+    jobs = [(test, t) for test in tests for t in (trials if test is Test.FAITHFULNESS else trials[:PROTOCOLS_IN_DEPTH])]
     readings: dict[Test, list[Reading]] = {test: [] for test in tests}
     for (test, _), found in zip(jobs, lab.map(lambda job: list(_TESTS[job[0]](job[1])), jobs), strict=True):
         readings[test] += found

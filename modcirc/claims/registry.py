@@ -36,6 +36,11 @@ class Registry:
     replacements: Mapping[tuple[str, str], Path]
     """By folder and id, the workspace's files that replace a different shipped one."""
 
+    @property
+    def published_tasks(self) -> set[str]:
+        """Even one that has no prompts must not get a user's by the accident of a file's name."""
+        return {claim.task for claim in self.claims.values() if claim.is_published}
+
     def claim(self, name: str) -> Claim:
         """A claim by its id, or from a file that need not be in the registry."""
         if claim := self.claims.get(name.lower()):

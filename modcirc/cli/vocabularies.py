@@ -62,7 +62,7 @@ def interpret(
 @runs_a_model
 def evaluate(
     id: Id,
-    tasks: Annotated[list[str] | None, Argument(help="Unseen tasks. By default the rest of the benchmark's.")] = None,
+    tasks: Annotated[list[str] | None, Argument(help="Unseen tasks. By default the rest of the suite.")] = None,
     seeds: Annotated[int, Option(min=1, help="Runs of each method.")] = EVALUATION_SEEDS,
     server: Server = None,
     llm: Llm = None,

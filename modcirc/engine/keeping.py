@@ -102,8 +102,8 @@ def measure_kept(
         if ablation is not Ablation.CORRUPTED:
             values = [base[0], *base[1].outputs]
             start, *outputs = means.replace(indices, batch, values) if means else map(torch.zeros_like, values)
-            batch.measure(start, forced := level.recording(outputs))
-            base = start, forced
+            base = start, level.recording(outputs)
+            batch.measure(*base)
         marks = batch.owner.new_tensor([pairs[index].marks for index in indices])[batch.owner]
         is_marked = (marks == batch.frame.packing.positions[:, None]).to(batch.clean)
         found = [batch.measure(batch.clean, Edit())[0], corrupted]
@@ -113,4 +113,5 @@ def measure_kept(
             found.append(batch.measure(batch.clean, level.gated(batch, base, gates, np.asarray(circuit.any(0))))[0])
             advance(len(chosen) / len(sample) / len(circuits))
         parts.append((chosen, torch.stack(found, dim=1)))
+        del base  # Before the next batch is recorded.
     return in_order(parts)

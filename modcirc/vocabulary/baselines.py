@@ -10,6 +10,7 @@ import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
 from modcirc.claims.vocabulary import Recipe, Settings
+from modcirc.conventions import EGO_RADIUS, TOP_SAMPLES
 from modcirc.measurements.sampling import Floats
 from modcirc.vocabulary.graphs import Graph
 from modcirc.vocabulary.initial import initial_partition
@@ -17,9 +18,6 @@ from modcirc.vocabulary.learning import Start
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
 from modcirc.vocabulary.recipes import significant, strengths
-
-_EGO_RADIUS = 3
-_TOP_SAMPLES = 10
 
 
 def all_baselines(material: Material, begun: Start, sizes: Sequence[int]) -> dict[str, list[Numbers]]:
@@ -50,7 +48,7 @@ def ego_graphs(graphs: Sequence[Graph], sizes: Sequence[int], rng: np.random.Gen
         graph = drawn_from[rng.integers(len(drawn_from))]
         hops = graph.hops[rng.integers(len(graph))]
         nearest = np.lexsort((rng.random(len(graph)), hops))[:size]
-        found.append(graph.numbers[np.sort(nearest[hops[nearest] <= _EGO_RADIUS])])
+        found.append(graph.numbers[np.sort(nearest[hops[nearest] <= EGO_RADIUS])])
     return found
 
 
@@ -85,7 +83,7 @@ def coactive_groups(material: Material, graph: Graph, size: int, rng: np.random.
     columns = np.searchsorted(material.numbers, graph.numbers)
     activations = np.abs(np.vstack([profile.activations[:, columns] for profile in material.profiles]))
     is_top = np.zeros(activations.shape, np.float32)
-    np.put_along_axis(is_top, np.argsort(-activations, axis=0)[:_TOP_SAMPLES], 1, axis=0)
+    np.put_along_axis(is_top, np.argsort(-activations, axis=0)[:TOP_SAMPLES], 1, axis=0)
     linked = graph & Graph(graph.numbers, is_top.T @ is_top > 0)
     groups = [linked.among(places) for places in linked.pieces()]
     return [module for group in groups for module in grouped(group, initial_partition([group], size, rng))]

@@ -11,7 +11,7 @@ import numpy as np
 
 from modcirc.claims.nodes import Nodes, Numbers
 from modcirc.claims.vocabulary import Lap, Partitioner, Rating, Settings, Spread
-from modcirc.conventions import SWEPT_FEATURES, SWEPT_SHARES_OF_TOP_K
+from modcirc.conventions import EGO_GRAPHS, SWEPT_FEATURES, SWEPT_SHARES_OF_TOP_K
 from modcirc.measurements.lab import Lab
 from modcirc.measurements.nodes import NodeScores
 from modcirc.vocabulary import baselines
@@ -24,8 +24,6 @@ from modcirc.vocabulary.objective import Partition
 from modcirc.vocabulary.recipes import significant
 from modcirc.vocabulary.search import local_search
 
-_EGO_GRAPHS = 20
-"""For each module wanted, so that enough share no node for a selection to choose as many."""
 Row = tuple[str, str]
 """A rating's group and name."""
 
@@ -90,7 +88,7 @@ def _contenders(material: Material, begun: Start, found: Partition) -> Iterator[
     own = within_limits(found.modules(), begun)
     yield ("method", "ModCirc"), begun, own
 
-    sizes = np.resize([len(module) for module in own], max(parts, _EGO_GRAPHS * len(own))).tolist()
+    sizes = np.resize([len(module) for module in own], max(parts, EGO_GRAPHS * len(own))).tolist()
     for name, modules in baselines.all_baselines(material, begun, sizes).items():
         yield ("baseline", name), begun, baselines.any_of(modules, len(own), settings.min_size, rng)
         yield ("selected", name), begun, within_limits(modules, begun)[: len(own)]

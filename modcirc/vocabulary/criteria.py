@@ -8,13 +8,12 @@ import numpy as np
 from modcirc.claims.nodes import Numbers
 from modcirc.claims.spaces import Mask
 from modcirc.claims.vocabulary import Settings
+from modcirc.conventions import RANDOM_MODULES
 from modcirc.vocabulary.information import composability, feeding, kernels, mutual_information, standardised
 from modcirc.vocabulary.material import Material
 from modcirc.vocabulary.objective import Features
 from modcirc.vocabulary.recipes import significant
 from modcirc.vocabulary.reuse import inside, reusability, used
-
-_RANDOM_DRAWS = 50
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Jury:
             self._subgraphs[settings.top_k] = [significant(s, self.unseen.nodes, settings) for s in self.unseen.scores]
         subgraphs = self._subgraphs[settings.top_k]
         rng, members = np.random.default_rng(settings.seed), membership(modules, self.unseen.numbers)
-        by_chance = [rng.permutation(pool)[: len(module)] for module in modules for _ in range(_RANDOM_DRAWS)]
+        by_chance = [rng.permutation(pool)[: len(module)] for module in modules for _ in range(RANDOM_MODULES)]
         return {
             "modules": len(modules),
             "nodes": int(members.any(0).sum()),

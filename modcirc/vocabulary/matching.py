@@ -10,6 +10,7 @@ from modcirc.claims.modules import StoredVocabulary
 from modcirc.claims.nodes import KIND_NAMES, NodeKind, Nodes, Numbers, heads_among
 from modcirc.claims.spaces import Mask
 from modcirc.claims.vocabulary import Module
+from modcirc.conventions import MATCH_DRAWS
 from modcirc.measurements.lab import Lab, Provenance
 from modcirc.measurements.nodes import NodeScores, node_scores
 from modcirc.measurements.sampling import Chance, Floats, Interval, central_range, interval_around
@@ -19,7 +20,6 @@ from modcirc.vocabulary.recipes import content_of, prepared, significant, streng
 from modcirc.vocabulary.recovery import Recovery, recovery
 from modcirc.vocabulary.reuse import inside, used
 
-_DRAWS = 200
 _LEFT_NAMED = 10
 
 
@@ -130,7 +130,9 @@ def _covered(scores: NodeScores, nodes: Nodes, sets: dict[str, Numbers], seed: i
         drawn = _drawn_shares(scores.mean[numbers], scores.error[numbers], masks, rng)
         for by, mask, spread in zip(chosen, masks, central_range(drawn).T, strict=True):
             value, count = float(shares[mask].sum()), int(mask.sum())
-            random = np.array([shares[rng.choice(len(shares), count, replace=False)].sum() for _ in range(_DRAWS * 10)])
+            random = np.array(
+                [shares[rng.choice(len(shares), count, replace=False)].sum() for _ in range(MATCH_DRAWS * 10)]
+            )
             low, high = np.clip(interval_around(value, spread), 0, 1).tolist()
             rows.append(
                 Covered(by, KIND_NAMES[kind], count, value, (low, high), Chance(*central_range(random).tolist()))
@@ -140,5 +142,5 @@ def _covered(scores: NodeScores, nodes: Nodes, sets: dict[str, Numbers], seed: i
 
 def _drawn_shares(means: Floats, errors: Floats, masks: Mask, rng: np.random.Generator) -> Floats:
     """[draws, masks]"""
-    draws = (np.abs(means + errors * rng.standard_normal(len(means), np.float32)) for _ in range(_DRAWS))
+    draws = (np.abs(means + errors * rng.standard_normal(len(means), np.float32)) for _ in range(MATCH_DRAWS))
     return np.array([masks @ sizes / sizes.sum() for sizes in draws])

@@ -44,7 +44,7 @@ PRESETS: dict[Recipe, dict[str, str | float]] = {
     },
 }
 TRAINING_TASKS = {
-    # The benchmark's tasks without IOI and acronyms, and without every third of each family in alphabetical order.
+    # The suite's tasks without IOI and acronyms, and without every third of each family in alphabetical order.
     Recipe.DEFAULT: (
         *("adjective-degree", "antonym", "athlete-sport", "attribute-recall", "auxiliary-verb-form"),
         *("bracket-closing", "countdown", "country-capital", "country-language", "either-or"),

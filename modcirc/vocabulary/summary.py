@@ -5,12 +5,12 @@ from collections import Counter
 
 import numpy as np
 
+from modcirc.conventions import ENRICHED, MOSTLY
 from modcirc.vocabulary.heatmaps import Reading, Texts
 from modcirc.words import listed
 
 SILENT = "Responds to no token more than to the others."
 _WORDS, _GIST_WORDS, _CONTEXTS, _TASKS = 5, 3, 2, 3
-_MOSTLY, _ENRICHED = 0.5, 1.5
 _PLACES = {
     "opening": "among a prompt's first two tokens",
     "final": "a prompt's last token",
@@ -33,7 +33,7 @@ def gist(reading: Reading) -> str:
 
 def _marked(reading: Reading) -> list[str]:
     """The kinds of token that hold most of the peaks, and clearly more than their share."""
-    least = {kind: max(_MOSTLY, _ENRICHED * marks.mean()) for kind, marks in reading.texts.kinds.items()}
+    least = {kind: max(MOSTLY, ENRICHED * marks.mean()) for kind, marks in reading.texts.kinds.items()}
     hot = reading.hot
     return [kind for kind, marks in reading.texts.kinds.items() if len(hot) and marks[hot].mean() >= least[kind]]
 
