@@ -15,7 +15,7 @@ from modcirc.engine.precision import MATRICES
 
 _MOST_BYTES_PACKED = 2 * 2**30
 _RUNS_THAT_REPAY_PACKING = 24
-_SPARSE_SHARE = 1 / 8
+_SPARSE_SHARE = 1 / 4
 
 
 def speed_up(model: nn.Module) -> None:
@@ -43,14 +43,17 @@ def weight_of(layer: Any) -> Tensor:
 
 
 def weighted_sums(weights: Tensor, rows: Tensor, start: Tensor) -> Tensor:
-    """start + weights @ rows, for a few long rows. A CPU is bound by reading them, so it skips those of weight 0."""
-    if weights.is_cpu and len(rows):
-        sums, terms = weights.nonzero(as_tuple=True)
+    """start + weights @ rows, for long rows. Where most weights are 0, or most are 1, a CPU reads only for the others.
+
+    oneDNN would be as quick, but keeps a megabyte for each shape that it has met.
+    """
+    for usual in (0, 1) if weights.is_cpu else ():
+        sums, terms = (weights != usual).nonzero(as_tuple=True)
         if len(terms) < _SPARSE_SHARE * weights.numel():
-            firsts, scales = torch.searchsorted(sums.contiguous(), torch.arange(len(weights))), weights[sums, terms]
-            return nn.functional.embedding_bag(terms, rows, firsts, mode="sum", per_sample_weights=scales).add_(start)
-        if onednn_is_faster():
-            return _onednn(weights, rows.T, start)
+            firsts = torch.searchsorted(sums.contiguous(), torch.arange(len(weights)))
+            scales = weights[sums, terms] - usual
+            unusual = nn.functional.embedding_bag(terms, rows, firsts, mode="sum", per_sample_weights=scales)
+            return unusual.add_(start + rows.sum(0) if usual else start)
     return torch.addmm(start, weights, rows)
 
 

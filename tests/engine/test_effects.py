@@ -58,15 +58,15 @@ def test_long_prefixes_that_take_several_runs_match_a_plain_hook_loop(family, me
     assert_matches(result, *expected(model, rows, method))
 
 
-@pytest.mark.parametrize("onednn", [False, torch.backends.mkldnn.is_available()])
+@pytest.mark.parametrize("usual", [0, 1])
 @pytest.mark.parametrize("share", [0, 0.05, 0.5, 1])
 @pytest.mark.parametrize("shape", [(1, 40), (7, 40), (3, 1), (2, 0)])
-def test_weighted_sums_are_the_matrix_product_however_few_the_weights(shape, share, onednn, monkeypatch):
-    monkeypatch.setattr(kernels, "onednn_is_faster", lambda: onednn)
+def test_weighted_sums_are_the_matrix_product_however_few_weights_stand_out(shape, share, usual):
     rng = np.random.default_rng(0)
-    weights, rows, start = rng.normal(size=shape) * (rng.random(shape) < share), *np.split(rng.random((41, 50)), [40])
+    weights = np.where(rng.random(shape) < share, rng.normal(size=shape), usual)
+    rows, start = np.split(rng.random((41, 50)), [40])
     given = [torch.tensor(array, dtype=torch.float32) for array in (weights, rows[: shape[1]], start[0])]
-    assert kernels.weighted_sums(*given).numpy() == pytest.approx(start + weights @ rows[: shape[1]], abs=1e-5)
+    assert kernels.weighted_sums(*given).numpy() == pytest.approx(start + weights @ rows[: shape[1]], abs=2e-5)
 
 
 @pytest.mark.parametrize("onednn", [False, torch.backends.mkldnn.is_available()])
