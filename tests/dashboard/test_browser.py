@@ -77,7 +77,8 @@ def go(page, name):
 
 def download(page, label, index=0):
     with page.expect_download() as event:
-        page.get_by_role("button", name=label).nth(index).click()
+        # The arrow tells it from the buttons in Streamlit's own toolbars, which can be drawn first.
+        page.get_by_role("button", name=f"↓ {label}").nth(index).click()
     return Path(event.value.path()).read_bytes()
 
 
